@@ -14,9 +14,9 @@ CMD ["run"]
 # The gpu extra brings CUDA and cuDNN as wheels, so only the driver comes from the host.
 FROM base AS cuda
 ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility
-RUN --mount=target=/source pip install --constraint /source/requirements.lock "/source[gpu]"
+RUN --mount=target=/source,rw pip install --constraint /source/requirements.lock "/source[gpu]"
 USER tabbot
 
 FROM base AS cpu
-RUN --mount=target=/source pip install --constraint /source/requirements.lock "/source[cpu]"
+RUN --mount=target=/source,rw pip install --constraint /source/requirements.lock "/source[cpu]"
 USER tabbot

@@ -13,7 +13,6 @@ import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
 from benchmarks.bot_discord import TOKEN, LoopbackDiscord
-from benchmarks.environments import ROOT
 
 _ON_LOOPBACK = """
 import functools, os, discord, discord.gateway, yarl, bot.cli
@@ -74,7 +73,6 @@ async def tabbot(
         **{f"TABBOT_{name.upper()}": str(value) for name, value in settings.items()},
         **dict.fromkeys(("HOME", "TMPDIR"), str(folder)),
         **{name: value for name, value in os.environ.items() if name.startswith(("PATH", "ORT_"))},
-        "PYTHONPATH": str(ROOT),
         "LOOPBACK": discord.url,
     }
     with (folder / "output.log").open("w") as log:

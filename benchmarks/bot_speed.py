@@ -24,7 +24,7 @@ from benchmarks.bot_discord import LoopbackDiscord, Request
 from benchmarks.bot_process import BotProcess, tabbot
 from benchmarks.clips import LONG, TYPICAL, make_clips
 from benchmarks.environments import ROOT, install_peer
-from bot.ui.downloads import DOWNLOADS
+from tabbot.bot.ui.downloads import DOWNLOADS
 
 MEMBER = 100
 REPEATS = 9

@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 import soxr
 
-from inference.audio import decode
-from inference.constants import SAMPLE_RATE
-from inference.example import EXAMPLE
-from tests.audio.media import encode
-from training.guitarset import VALIDATION_TAKES, audio_path
+from tabbot.inference.audio.decoding import decode
+from tabbot.inference.example import EXAMPLE
+from tabbot.inference.music.constants import SAMPLE_RATE
+from tabbot.training.datasets.guitarset import VALIDATION_TAKES, audio_path
+from tests.inference.audio.media import encode
 
 TYPICAL = "30 s of solo and comping, WAV"
 SHORT = "3 s clip, WAV"

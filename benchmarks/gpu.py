@@ -13,12 +13,12 @@ from statistics import median
 
 import psutil
 
-from inference.audio import decode
-from inference.heads import OUTPUTS
-from inference.model import Model, load_model
-from inference.pipeline import transcribe
-from inference.runtime import CPU
-from inference.windows import activate
+from tabbot.inference.audio.decoding import decode
+from tabbot.inference.hearing.heads import OUTPUTS
+from tabbot.inference.hearing.model import Model, load_model
+from tabbot.inference.hearing.runtime import CPU
+from tabbot.inference.hearing.windows import activate
+from tabbot.inference.pipeline import transcribe
 
 
 def gpu_megabytes() -> int:

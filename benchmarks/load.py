@@ -25,13 +25,13 @@ import psutil
 from benchmarks.bot_discord import SERVERS, LoopbackDiscord, Request
 from benchmarks.bot_process import BotProcess, tabbot
 from benchmarks.environments import ROOT
-from inference.audio import decode
-from inference.constants import SAMPLE_RATE
-from inference.example import EXAMPLE
-from inference.notation import build_score
-from inference.pipeline import transcribe
-from inference.render import PHONE_WIDTH
-from inference.render.text import tab_systems
+from tabbot.inference.audio.decoding import decode
+from tabbot.inference.example import EXAMPLE
+from tabbot.inference.formats import PHONE_WIDTH
+from tabbot.inference.formats.text import tab_systems
+from tabbot.inference.music.constants import SAMPLE_RATE
+from tabbot.inference.notation import build_score
+from tabbot.inference.pipeline import transcribe
 
 FIRST_MEMBER = 100
 STATE_FILES = {"output.log", "default.onnx", "tabbot.sqlite3"}

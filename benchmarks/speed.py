@@ -24,12 +24,12 @@ from threadpoolctl import threadpool_limits
 import tabbot
 from benchmarks.clips import DENSE, LONG, MEDIUM, TYPICAL, make_clips
 from benchmarks.environments import ROOT, Cost, install_peer, install_tabbot, process_cost
-from inference.arrange import arrange
-from inference.audio import decode
-from inference.render import PHONE_WIDTH
-from inference.render.fretboard import fretboard_png
-from inference.render.text import tab_systems
-from inference.rhythm import find_rhythm
+from tabbot.inference.arranging.arrange import arrange
+from tabbot.inference.arranging.rhythm import find_rhythm
+from tabbot.inference.audio.decoding import decode
+from tabbot.inference.formats import PHONE_WIDTH
+from tabbot.inference.formats.engraving.fretboard import fretboard_png
+from tabbot.inference.formats.text import tab_systems
 
 Clips = dict[str, Path]
 

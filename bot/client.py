@@ -6,16 +6,16 @@ import discord
 from discord import app_commands
 from discord.ext import commands
 
-from bot.cogs.admin import Admin
-from bot.cogs.controls import Controls
-from bot.cogs.help import Help
-from bot.cogs.my_tabs import MyTabs
-from bot.cogs.posts import Posts
-from bot.cogs.retention import Retention
-from bot.cogs.tab import TabCommands
-from bot.desk import Desk
-from bot.services import Services
-from bot.ui.surfaces import explain
+from tabbot.bot.cogs.admin import Admin
+from tabbot.bot.cogs.controls import Controls
+from tabbot.bot.cogs.help import Help
+from tabbot.bot.cogs.my_tabs import MyTabs
+from tabbot.bot.cogs.posts import Posts
+from tabbot.bot.cogs.retention import Retention
+from tabbot.bot.cogs.tab import TabCommands
+from tabbot.bot.desk import Desk
+from tabbot.bot.services import Services
+from tabbot.bot.ui.surfaces import explain
 
 log = logging.getLogger(__name__)
 

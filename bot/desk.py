@@ -11,11 +11,11 @@ from typing import Any, Literal, TypeVar
 import discord
 from discord.ext import commands
 
-from bot.errors import RESTARTING, BusyError, WithdrawnError
-from bot.services import Services
-from bot.ui.surfaces import Surface
-from bot.work.fair_queue import Ticket
-from inference.errors import TabbotError
+from tabbot.bot.errors import RESTARTING, BusyError, WithdrawnError
+from tabbot.bot.services import Services
+from tabbot.bot.ui.surfaces import Surface
+from tabbot.bot.work.fair_queue import Ticket
+from tabbot.inference.errors import TabbotError
 
 log = logging.getLogger(__name__)
 

@@ -8,13 +8,13 @@ from typing import Literal
 
 import discord
 
-from bot.main import explained_login
-from bot.permissions import INTENT_ADVICE, invite_link
-from bot.settings import Settings, load_settings
-from bot.store.database import Database
-from bot.work.model_shelf import ModelShelf
-from bot.work.pool import Pool
-from inference.errors import TabbotError
+from tabbot.bot.main import explained_login
+from tabbot.bot.permissions import INTENT_ADVICE, invite_link
+from tabbot.bot.settings import Settings, load_settings
+from tabbot.bot.store.database import Database
+from tabbot.bot.work.model_shelf import ModelShelf
+from tabbot.bot.work.pool import Pool
+from tabbot.inference.errors import TabbotError
 
 Verdict = Literal["ok", "warn", "FAIL"]
 Finding = tuple[Verdict, str]

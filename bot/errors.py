@@ -2,7 +2,7 @@
 
 import logging
 
-from inference.errors import TabbotError
+from tabbot.inference.errors import TabbotError
 
 log = logging.getLogger(__name__)
 

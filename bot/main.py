@@ -11,13 +11,13 @@ from contextlib import contextmanager, suppress
 import aiohttp
 import discord
 
-from bot.client import Tabbot
-from bot.errors import SetupError
-from bot.monitoring import monitoring
-from bot.permissions import INTENT_ADVICE
-from bot.services import Services, open_services
-from bot.settings import Settings, load_settings
-from inference.errors import TabbotError
+from tabbot.bot.client import Tabbot
+from tabbot.bot.errors import SetupError
+from tabbot.bot.monitoring import monitoring
+from tabbot.bot.permissions import INTENT_ADVICE
+from tabbot.bot.services import Services, open_services
+from tabbot.bot.settings import Settings, load_settings
+from tabbot.inference.errors import TabbotError
 
 log = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from collections import deque
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
-from bot.work.pool import Pool
+from tabbot.bot.work.pool import Pool
 
 LOOP_PROBE_SECONDS = 0.02
 

@@ -7,8 +7,8 @@ from contextlib import asynccontextmanager
 from aiohttp import web
 from prometheus_client.aiohttp import make_aiohttp_handler
 
-from bot.errors import SetupError
-from bot.services import Services
+from tabbot.bot.errors import SetupError
+from tabbot.bot.services import Services
 
 
 @asynccontextmanager

@@ -2,7 +2,7 @@
 
 import discord
 
-from bot.store.preferences import Mode
+from tabbot.bot.store.preferences import Mode
 
 INVITE = discord.Permissions(
     view_channel=True,

@@ -4,13 +4,13 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 
-from bot.metrics import Metrics
-from bot.settings import Settings
-from bot.store.database import Database
-from bot.store.preferences import Preferences
-from bot.store.results import Results
-from bot.work.model_shelf import ModelShelf
-from bot.work.pool import Pool
+from tabbot.bot.metrics import Metrics
+from tabbot.bot.settings import Settings
+from tabbot.bot.store.database import Database
+from tabbot.bot.store.preferences import Preferences
+from tabbot.bot.store.results import Results
+from tabbot.bot.work.model_shelf import ModelShelf
+from tabbot.bot.work.pool import Pool
 
 DAY = 86_400
 

@@ -18,7 +18,7 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
-from bot.errors import SetupError
+from tabbot.bot.errors import SetupError
 
 MEGABYTE = 2**20
 

@@ -8,17 +8,17 @@ from functools import partial
 import aiohttp
 import discord
 
-from bot.clips import Clip
-from bot.desk import Desk
-from bot.errors import RefusedError
-from bot.services import Services
-from bot.settings import MEGABYTE
-from bot.store.results import Reply, Result, new_id
-from bot.ui.reply import tab_answer
-from bot.ui.surfaces import Surface
-from bot.work.fair_queue import Ticket
-from bot.work.jobs import Tab, TabOptions, redraw, transcribe_clip, turn_page
-from bot.work.pages import Layout
+from tabbot.bot.clips import Clip
+from tabbot.bot.desk import Desk
+from tabbot.bot.errors import RefusedError
+from tabbot.bot.services import Services
+from tabbot.bot.settings import MEGABYTE
+from tabbot.bot.store.results import Reply, Result, new_id
+from tabbot.bot.ui.reply import tab_answer
+from tabbot.bot.ui.surfaces import Surface
+from tabbot.bot.work.fair_queue import Ticket
+from tabbot.bot.work.jobs import Tab, TabOptions, redraw, transcribe_clip, turn_page
+from tabbot.bot.work.pages import Layout
 
 NO_OPTIONS = TabOptions()
 

@@ -3,16 +3,16 @@
 import re
 from dataclasses import replace
 
-from inference.arrange import refingered, reharmonised
-from inference.chord import ChordSpan
-from inference.constants import HIGHEST_FRET
-from inference.errors import OptionError
-from inference.harmony import parse_chord
-from inference.notation import build_score
-from inference.rhythm import find_rhythm, scaled, shifted, with_metre
-from inference.score import Bar
-from inference.transcription import Metre, PositionHint, Rhythm, Transcription
-from inference.tuning import Tuning, checked_capo, checked_tuning, parse_tuning
+from tabbot.inference.arranging.arrange import refingered, reharmonised
+from tabbot.inference.arranging.harmony import parse_chord
+from tabbot.inference.arranging.rhythm import find_rhythm, scaled, shifted, with_metre
+from tabbot.inference.errors import OptionError
+from tabbot.inference.music.chord import ChordSpan
+from tabbot.inference.music.constants import HIGHEST_FRET
+from tabbot.inference.music.score import Bar
+from tabbot.inference.music.transcription import Metre, PositionHint, Rhythm, Transcription
+from tabbot.inference.music.tuning import Tuning, checked_capo, checked_tuning, parse_tuning
+from tabbot.inference.notation import build_score
 
 _METRE = re.compile(r"\s*([2-9]|1[0-2])\s*/\s*([48])\s*")
 

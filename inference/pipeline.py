@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-import models
-from inference.arrange import arrange
-from inference.audio import MAX_SECONDS, decode
-from inference.model import Model, load_model
-from inference.transcription import Transcription
-from inference.tuning import parse_tuning
+from tabbot.inference.arranging.arrange import arrange
+from tabbot.inference.audio.decoding import MAX_SECONDS, decode
+from tabbot.inference.hearing.model import Model, load_model
+from tabbot.inference.music.transcription import Transcription
+from tabbot.inference.music.tuning import parse_tuning
+from tabbot.models import MODEL_FOLDER
 
 
 def transcribe(
@@ -53,7 +53,7 @@ def transcribe(
 def model_path(name: str | Path | None) -> Path | None:
     """Bundled models go by name, since their folder is hard to find once installed."""
     if name in ("default", "paper"):
-        return models.FOLDER / f"{name}.onnx"
+        return MODEL_FOLDER / f"{name}.onnx"
     return None if name is None else Path(name)
 
 

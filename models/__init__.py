@@ -2,5 +2,5 @@
 
 from pathlib import Path
 
-FOLDER = Path(__file__).parent
-DEFAULT = FOLDER / "default.onnx"
+MODEL_FOLDER = Path(__file__).parent
+DEFAULT_MODEL = MODEL_FOLDER / "default.onnx"

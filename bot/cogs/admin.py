@@ -7,15 +7,15 @@ import discord
 from discord import app_commands
 from discord.app_commands import Choice, Range
 
-from bot.cogs.base import Feature
-from bot.errors import RefusedError
-from bot.markdown import escape
-from bot.permissions import INTENT_ADVICE, PracticeChannel, missing_permissions
-from bot.settings import MEGABYTE
-from bot.store.preferences import Mode
-from bot.ui.suggestions import MOST_CHOICES, suggest_tunings
-from bot.ui.surfaces import whisper, whisper_lines
-from inference.tuning import parse_tuning, tuning_name
+from tabbot.bot.cogs.base import Feature
+from tabbot.bot.errors import RefusedError
+from tabbot.bot.markdown import escape
+from tabbot.bot.permissions import INTENT_ADVICE, PracticeChannel, missing_permissions
+from tabbot.bot.settings import MEGABYTE
+from tabbot.bot.store.preferences import Mode
+from tabbot.bot.ui.suggestions import MOST_CHOICES, suggest_tunings
+from tabbot.bot.ui.surfaces import whisper, whisper_lines
+from tabbot.inference.music.tuning import parse_tuning, tuning_name
 
 
 class NotAdminError(RefusedError, app_commands.CheckFailure):

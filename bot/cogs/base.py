@@ -2,9 +2,9 @@
 
 from discord.ext import commands
 
-from bot.desk import Desk
-from bot.services import Services
-from bot.tabbing import Tabber
+from tabbot.bot.desk import Desk
+from tabbot.bot.services import Services
+from tabbot.bot.tabbing import Tabber
 
 
 class Feature(commands.Cog):

@@ -10,19 +10,19 @@ from weakref import WeakValueDictionary
 import discord
 from discord.ext import commands
 
-from bot.cogs.base import Feature
-from bot.errors import RefusedError
-from bot.settings import MEGABYTE
-from bot.store.results import Result
-from bot.tabbing import delete_replies
-from bot.ui.control_ids import ControlId
-from bot.ui.downloads import DOWNLOADS, Download
-from bot.ui.fixes import FIXES, answers_in
-from bot.ui.reply import Answer, tab_answer
-from bot.ui.surfaces import ResponseSurface, Surface, UpdateSurface, explain
-from bot.work import jobs
-from bot.work.fair_queue import Ticket
-from bot.work.pages import Layout
+from tabbot.bot.cogs.base import Feature
+from tabbot.bot.errors import RefusedError
+from tabbot.bot.settings import MEGABYTE
+from tabbot.bot.store.results import Result
+from tabbot.bot.tabbing import delete_replies
+from tabbot.bot.ui.control_ids import ControlId
+from tabbot.bot.ui.downloads import DOWNLOADS, Download
+from tabbot.bot.ui.fixes import FIXES, answers_in
+from tabbot.bot.ui.reply import Answer, tab_answer
+from tabbot.bot.ui.surfaces import ResponseSurface, Surface, UpdateSurface, explain
+from tabbot.bot.work import jobs
+from tabbot.bot.work.fair_queue import Ticket
+from tabbot.bot.work.pages import Layout
 
 GONE = "That tab has expired or been deleted. Send the recording again for a new one."
 

@@ -3,8 +3,8 @@
 import discord
 from discord import app_commands
 
-from bot.cogs.base import Feature
-from bot.ui.surfaces import whisper
+from tabbot.bot.cogs.base import Feature
+from tabbot.bot.ui.surfaces import whisper
 
 TEXT = """\
 **Send me a guitar recording and get chords, tab and a fretboard picture.**

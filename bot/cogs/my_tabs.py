@@ -6,12 +6,12 @@ import discord
 from discord import app_commands
 from discord.app_commands import Choice
 
-from bot.cogs.base import Feature
-from bot.errors import RefusedError
-from bot.tabbing import delete_replies
-from bot.ui.suggestions import MOST_CHOICES
-from bot.ui.surfaces import ResponseSurface, whisper
-from bot.work.pages import Layout
+from tabbot.bot.cogs.base import Feature
+from tabbot.bot.errors import RefusedError
+from tabbot.bot.tabbing import delete_replies
+from tabbot.bot.ui.suggestions import MOST_CHOICES
+from tabbot.bot.ui.surfaces import ResponseSurface, whisper
+from tabbot.bot.work.pages import Layout
 
 
 class MyTabs(Feature):

@@ -6,12 +6,12 @@ from contextlib import suppress
 import discord
 from discord.ext import commands
 
-from bot.clips import Clip, clips_in, likeliest
-from bot.cogs.base import Feature
-from bot.errors import BusyError
-from bot.permissions import can_answer
-from bot.store.preferences import Mode
-from bot.ui.surfaces import PostSurface
+from tabbot.bot.clips import Clip, clips_in, likeliest
+from tabbot.bot.cogs.base import Feature
+from tabbot.bot.errors import BusyError
+from tabbot.bot.permissions import can_answer
+from tabbot.bot.store.preferences import Mode
+from tabbot.bot.ui.surfaces import PostSurface
 
 OFFER = "🎸"
 HINT = (

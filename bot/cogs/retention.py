@@ -6,9 +6,9 @@ from collections.abc import Collection
 import discord
 from discord.ext import commands, tasks
 
-from bot.cogs.base import Feature
-from bot.services import DAY
-from bot.tabbing import delete_replies
+from tabbot.bot.cogs.base import Feature
+from tabbot.bot.services import DAY
+from tabbot.bot.tabbing import delete_replies
 
 # For a server that removed the bot while it was offline. Not at once: a start with another
 # bot's token looks the same, and must not cost anybody their settings.

@@ -6,17 +6,17 @@ import discord
 from discord import app_commands
 from discord.app_commands import Range
 
-from bot.clips import Clip, clips_in, likeliest
-from bot.cogs.base import Feature
-from bot.errors import RefusedError
-from bot.permissions import may_send
-from bot.ui.suggestions import suggest_tunings
-from bot.ui.surfaces import ResponseSurface
-from bot.work.jobs import TabOptions
-from inference.errors import OptionError
-from inference.rhythm.edits import check_tempo
-from inference.times import parse_time
-from inference.tuning import HIGHEST_CAPO, parse_tuning
+from tabbot.bot.clips import Clip, clips_in, likeliest
+from tabbot.bot.cogs.base import Feature
+from tabbot.bot.errors import RefusedError
+from tabbot.bot.permissions import may_send
+from tabbot.bot.ui.suggestions import suggest_tunings
+from tabbot.bot.ui.surfaces import ResponseSurface
+from tabbot.bot.work.jobs import TabOptions
+from tabbot.inference.arranging.rhythm.edits import check_tempo
+from tabbot.inference.errors import OptionError
+from tabbot.inference.music.times import parse_time
+from tabbot.inference.music.tuning import HIGHEST_CAPO, parse_tuning
 
 
 class TabCommands(Feature):

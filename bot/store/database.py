@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from bot.errors import SetupError
+from tabbot.bot.errors import SetupError
 
 # Step n takes the file from version n to n + 1. Add steps; never edit one that has shipped.
 MIGRATIONS = (

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
 
-from bot.store.database import Database
+from tabbot.bot.store.database import Database
 
 
 class Mode(Enum):

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from typing import NamedTuple, Self
 
-from bot.store.database import Database
+from tabbot.bot.store.database import Database
 
 _LIVE = "(expires IS NULL OR expires > ?)"
 _IN_LIST = "IN (SELECT value FROM json_each(?))"

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Self
 
-from bot.work.pages import Layout
+from tabbot.bot.work.pages import Layout
 
 _SWITCHES = {"w": "wide", "c": "chord_sheet", "l": "left_handed", "e": "easy_shapes"}
 _PATTERN = re.compile(

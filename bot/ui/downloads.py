@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from bot.work.pages import Layout
-from inference.render import Format, RenderOptions
+from tabbot.bot.work.pages import Layout
+from tabbot.inference.formats import Format, RenderOptions
 
 
 @dataclass(frozen=True, slots=True)

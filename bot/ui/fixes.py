@@ -8,10 +8,10 @@ from typing import Any
 
 import discord
 
-from bot.work.jobs import Correction
-from inference import corrections
-from inference.errors import OptionError
-from inference.tuning import HIGHEST_CAPO, TUNINGS, parse_tuning, string_names
+from tabbot.bot.work.jobs import Correction
+from tabbot.inference import corrections
+from tabbot.inference.errors import OptionError
+from tabbot.inference.music.tuning import HIGHEST_CAPO, TUNINGS, parse_tuning, string_names
 
 ANSWER_CHARACTERS = 60
 

@@ -6,12 +6,12 @@ from typing import Any
 
 import discord
 
-from bot.store.results import Result
-from bot.ui.control_ids import ControlId
-from bot.ui.downloads import DOWNLOADS
-from bot.ui.fixes import FIXES
-from bot.work.jobs import Tab, Upload
-from bot.work.pages import Layout, Page
+from tabbot.bot.store.results import Result
+from tabbot.bot.ui.control_ids import ControlId
+from tabbot.bot.ui.downloads import DOWNLOADS
+from tabbot.bot.ui.fixes import FIXES
+from tabbot.bot.work.jobs import Tab, Upload
+from tabbot.bot.work.pages import Layout, Page
 
 
 @dataclass(frozen=True, slots=True)

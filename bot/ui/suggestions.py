@@ -5,8 +5,8 @@ from contextlib import suppress
 import discord
 from discord.app_commands import Choice
 
-from inference.errors import OptionError
-from inference.tuning import TUNINGS, parse_tuning, string_names, tuning_name
+from tabbot.inference.errors import OptionError
+from tabbot.inference.music.tuning import TUNINGS, parse_tuning, string_names, tuning_name
 
 MOST_CHOICES = 25  # Discord's limit
 

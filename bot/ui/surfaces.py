@@ -8,12 +8,12 @@ from dataclasses import replace
 import discord
 from discord.ext import commands
 
-from bot.clips import Clip
-from bot.errors import WithdrawnError, sentence_for
-from bot.markdown import escape
-from bot.permissions import own_permissions
-from bot.ui.reply import Answer
-from inference.errors import AudioError, NoGuitarError, TooLongError
+from tabbot.bot.clips import Clip
+from tabbot.bot.errors import WithdrawnError, sentence_for
+from tabbot.bot.markdown import escape
+from tabbot.bot.permissions import own_permissions
+from tabbot.bot.ui.reply import Answer
+from tabbot.inference.errors import AudioError, NoGuitarError, TooLongError
 
 THREAD_EXISTS = 160004  # Discord's error code
 SENTENCE_CHARACTERS = 500

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Generic, TypeVar
 
-from bot.errors import BusyError
+from tabbot.bot.errors import BusyError
 
 Slot = TypeVar("Slot")
 

@@ -6,16 +6,15 @@ from dataclasses import asdict, dataclass, replace
 
 from threadpoolctl import threadpool_limits
 
-from bot.work.model_cache import ModelFile, loaded
-from bot.work.pages import Layout, Page, page_of
-from inference import storage
-from inference.errors import ModelError, NoGuitarError
-from inference.example import EXAMPLE
-from inference.notation import build_score
-from inference.pipeline import transcribe
-from inference.render import Format, RenderOptions, export, export_score
-from inference.render.fretboard import fretboard_png
-from inference.transcription import Transcription
+from tabbot.bot.work.model_cache import ModelFile, loaded
+from tabbot.bot.work.pages import Layout, Page, page_of
+from tabbot.inference.errors import ModelError, NoGuitarError
+from tabbot.inference.example import EXAMPLE
+from tabbot.inference.formats import Format, RenderOptions, export, export_score, storage
+from tabbot.inference.formats.engraving.fretboard import fretboard_png
+from tabbot.inference.music.transcription import Transcription
+from tabbot.inference.notation import build_score
+from tabbot.inference.pipeline import transcribe
 
 Correction = Callable[[Transcription], Transcription]
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from inference.model import Model, load_model
+from tabbot.inference.hearing.model import Model, load_model
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-import models
-from bot.errors import sentence_for
-from bot.settings import Settings
-from bot.work.jobs import warm_up
-from bot.work.model_cache import ModelFile
-from bot.work.pool import Pool
+from tabbot.bot.errors import sentence_for
+from tabbot.bot.settings import Settings
+from tabbot.bot.work.jobs import warm_up
+from tabbot.bot.work.model_cache import ModelFile
+from tabbot.bot.work.pool import Pool
+from tabbot.models import MODEL_FOLDER
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ class ModelShelf:
     def __init__(self, settings: Settings, pool: Pool) -> None:
         self._settings = settings
         self._pool = pool
-        self._bundled = {name: self._read(models.FOLDER / f"{name}.onnx") for name in BUNDLED}
+        self._bundled = {name: self._read(MODEL_FOLDER / f"{name}.onnx") for name in BUNDLED}
         self._serving = dict(self._bundled)
         self._lock = asyncio.Lock()
         self.providers: dict[str, str] = {}  # by name: what each last really ran on

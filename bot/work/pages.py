@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from bot.markdown import escape
-from inference.render import PHONE_WIDTH, WIDE_WIDTH, RenderOptions
-from inference.render.text import chord_sheet, legend, summary, tab_systems
-from inference.score import Score
+from tabbot.bot.markdown import escape
+from tabbot.inference.formats import PHONE_WIDTH, WIDE_WIDTH, RenderOptions
+from tabbot.inference.formats.text import chord_sheet, legend, summary, tab_systems
+from tabbot.inference.music.score import Score
 
 PAGE_CHARACTERS = 1880  # of Discord's 2,000; the rest is for the footer
 HEADING_CHARACTERS = 900  # leaves room for the tallest wide system

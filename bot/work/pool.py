@@ -18,10 +18,10 @@ from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Any, TypeVar
 
-from bot.errors import RESTARTING, WorkerError
-from bot.settings import MEGABYTE, Settings
-from bot.work.fair_queue import FairQueue, Ticket
-from inference.errors import TabbotError
+from tabbot.bot.errors import RESTARTING, WorkerError
+from tabbot.bot.settings import MEGABYTE, Settings
+from tabbot.bot.work.fair_queue import FairQueue, Ticket
+from tabbot.inference.errors import TabbotError
 
 log = logging.getLogger(__name__)
 

@@ -5,16 +5,22 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from inference.harmony import chord_name, fingering_remarks, key_fifths, key_name, played_shapes
-from inference.notation.columns import lay_out
-from inference.notation.grid import Grid, make_grid
-from inference.notation.quantise import quantise
-from inference.notation.remarks import is_doubtful, take_remarks
-from inference.notation.strikes import find_strikes
-from inference.notation.values import split_values
-from inference.score import Bar, ChordMark, Column, Score
-from inference.transcription import Transcription
-from inference.tuning import string_names, tuning_name
+from tabbot.inference.arranging.harmony import (
+    chord_name,
+    fingering_remarks,
+    key_fifths,
+    key_name,
+    played_shapes,
+)
+from tabbot.inference.music.score import Bar, ChordMark, Column, Score
+from tabbot.inference.music.transcription import Transcription
+from tabbot.inference.music.tuning import string_names, tuning_name
+from tabbot.inference.notation.columns import lay_out
+from tabbot.inference.notation.grid import Grid, make_grid
+from tabbot.inference.notation.quantise import quantise
+from tabbot.inference.notation.remarks import is_doubtful, take_remarks
+from tabbot.inference.notation.strikes import find_strikes
+from tabbot.inference.notation.values import split_values
 
 LONGEST_REST = 2  # bars; a longer silence is written as one bar
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import pairwise
 from math import ceil
 
-from inference.notation.grid import Grid
-from inference.notation.strikes import Strike, heard_stroke
-from inference.notation.values import split_values
-from inference.score import Column, Stroke
+from tabbot.inference.music.score import Column, Stroke
+from tabbot.inference.notation.grid import Grid
+from tabbot.inference.notation.strikes import Strike, heard_stroke
+from tabbot.inference.notation.values import split_values
 
 EARLY_RELEASE = 0.25  # of a beat; a note that reaches no further into a beat leaves it silent
 LONGEST_HOLD = 2  # bar lines that a note is tied over

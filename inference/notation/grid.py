@@ -6,9 +6,9 @@ from math import ceil
 
 import numpy as np
 
-from inference.rhythm.edits import bar_starts
-from inference.score import bar_ticks, beat_ticks
-from inference.transcription import Metre, Rhythm
+from tabbot.inference.arranging.rhythm.edits import bar_starts
+from tabbot.inference.music.score import bar_ticks, beat_ticks
+from tabbot.inference.music.transcription import Metre, Rhythm
 
 FREE_TEMPO = 120.0  # free time is laid out in stretches of two seconds
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inference.notation.grid import Grid
+from tabbot.inference.notation.grid import Grid
 
 # Equal parts of a beat -> what it costs to write a beat that way, in nats. Simplest first.
 SIMPLE = {1: 0.0, 2: 0.3, 4: 1.8, 3: 3.0, 6: 6.0, 8: 7.5, 12: 12.0, 24: 19.0}

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from inference.performance import Note
-from inference.transcription import Transcription
+from tabbot.inference.music.performance import Note
+from tabbot.inference.music.transcription import Transcription
 
 # Mean confidence of the notes. Below these, about a third of them are wrong or missing.
 DOUBTFUL_BAR = 0.74

@@ -4,9 +4,9 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from inference.performance import Note
-from inference.rhythm import group_strums
-from inference.score import Stroke
+from tabbot.inference.arranging.rhythm import group_strums
+from tabbot.inference.music.performance import Note
+from tabbot.inference.music.score import Stroke
 
 SAME_STROKE = 0.05  # seconds; a dead note this near to a pitched one is its pick noise
 RINGS_ON = 0.24  # seconds that a note must outlast the next stroke by to count as let ring

@@ -6,13 +6,13 @@ from contextlib import closing
 import pytest
 import simcord
 
-from bot.client import Tabbot
-from bot.services import Services
-from bot.settings import Settings
-from bot.store.database import Database
-from bot.work.model_shelf import ModelShelf
-from bot.work.pool import Pool
-from inference.errors import TabbotError
+from tabbot.bot.client import Tabbot
+from tabbot.bot.services import Services
+from tabbot.bot.settings import Settings
+from tabbot.bot.store.database import Database
+from tabbot.bot.work.model_shelf import ModelShelf
+from tabbot.bot.work.pool import Pool
+from tabbot.inference.errors import TabbotError
 from tests.bot.world import World
 
 

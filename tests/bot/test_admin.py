@@ -2,8 +2,8 @@ import psutil
 import pytest
 
 from benchmarks.environments import ROOT
-from inference.pipeline import transcribe
-from inference.tuning import TUNINGS
+from tabbot.inference.music.tuning import TUNINGS
+from tabbot.inference.pipeline import transcribe
 from tests.bot.world import playing, take
 
 PAPER = ROOT / "models/paper.onnx"

@@ -4,12 +4,12 @@ import json
 import mido
 import pytest
 
-from bot.ui.downloads import DOWNLOADS
-from bot.ui.fixes import FIXES
-from inference import corrections
-from inference.notation import build_score
-from inference.render import PHONE_WIDTH, WIDE_WIDTH
-from inference.render.text import chord_sheet, tab_systems
+from tabbot.bot.ui.downloads import DOWNLOADS
+from tabbot.bot.ui.fixes import FIXES
+from tabbot.inference import corrections
+from tabbot.inference.formats import PHONE_WIDTH, WIDE_WIDTH
+from tabbot.inference.formats.text import chord_sheet, tab_systems
+from tabbot.inference.notation import build_score
 from tests.bot.world import controls, tab_lines
 
 CORRECTIONS = {

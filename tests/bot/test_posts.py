@@ -1,8 +1,8 @@
 import discord
 import pytest
 
-from bot.cogs.posts import OFFER
-from bot.work.fair_queue import Ticket
+from tabbot.bot.cogs.posts import OFFER
+from tabbot.bot.work.fair_queue import Ticket
 from tests.bot.world import hiss, playing, tab_lines, take
 
 

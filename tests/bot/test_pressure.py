@@ -1,7 +1,7 @@
 import discord
 import pytest
 
-from bot.work.fair_queue import Ticket
+from tabbot.bot.work.fair_queue import Ticket
 from tests.bot.world import tab_lines, take
 
 

@@ -11,10 +11,10 @@ import soxr
 from benchmarks.bot_discord import MESSAGE_CONTENT_INTENT, TOKEN, LoopbackDiscord, message
 from benchmarks.bot_process import tabbot, until
 from benchmarks.load import run_load
-from inference.audio import decode
-from inference.constants import SAMPLE_RATE
-from tests.audio.media import encode
+from tabbot.inference.audio.decoding import decode
+from tabbot.inference.music.constants import SAMPLE_RATE
 from tests.bot.world import playing, tab_lines
+from tests.inference.audio.media import encode
 
 PLAYER = 100
 

@@ -1,6 +1,6 @@
 import time
 
-from bot.services import DAY
+from tabbot.bot.services import DAY
 from tests.bot.world import playing, tab_lines, take
 
 

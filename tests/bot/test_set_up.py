@@ -4,11 +4,11 @@ from contextlib import closing
 import pytest
 
 from benchmarks.environments import ROOT
-from bot.errors import SetupError
-from bot.main import run
-from bot.settings import Settings, load_settings
-from bot.store.database import MIGRATIONS, Database
-from bot.store.preferences import Preferences
+from tabbot.bot.errors import SetupError
+from tabbot.bot.main import run
+from tabbot.bot.settings import Settings, load_settings
+from tabbot.bot.store.database import MIGRATIONS, Database
+from tabbot.bot.store.preferences import Preferences
 
 ADD_CAPO = "ALTER TABLE servers ADD COLUMN capo INTEGER NOT NULL DEFAULT 2"
 

@@ -5,14 +5,14 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from inference.constants import SAMPLE_RATE
-from inference.notation import build_score
-from inference.pipeline import transcribe
-from inference.render import PHONE_WIDTH
-from inference.render.text import summary, tab_systems
-from inference.tuning import TUNINGS
-from tests.audio.media import encode
+from tabbot.inference.formats import PHONE_WIDTH
+from tabbot.inference.formats.text import summary, tab_systems
+from tabbot.inference.music.constants import SAMPLE_RATE
+from tabbot.inference.music.tuning import TUNINGS
+from tabbot.inference.notation import build_score
+from tabbot.inference.pipeline import transcribe
 from tests.bot.world import hiss, playing, tab_lines, take
+from tests.inference.audio.media import encode
 
 
 async def test_a_recording_gets_chords_tab_picture_and_file(world):

@@ -5,12 +5,12 @@ from dataclasses import replace
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.main import RedactingFormatter
-from bot.markdown import escape
-from bot.ui.control_ids import ControlId
-from bot.ui.fixes import FIXES
-from bot.work.pages import HEADING_CHARACTERS, PAGE_CHARACTERS, Layout, paginate
-from inference.errors import OptionError
+from tabbot.bot.main import RedactingFormatter
+from tabbot.bot.markdown import escape
+from tabbot.bot.ui.control_ids import ControlId
+from tabbot.bot.ui.fixes import FIXES
+from tabbot.bot.work.pages import HEADING_CHARACTERS, PAGE_CHARACTERS, Layout, paginate
+from tabbot.inference.errors import OptionError
 
 CONTROL_IDS = st.builds(
     ControlId,

@@ -10,11 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.environments import ROOT
-from bot.errors import RefusedError, WorkerError
-from bot.settings import Settings
-from bot.work import model_cache
-from bot.work.fair_queue import FairQueue, Ticket
-from bot.work.pool import Pool
+from tabbot.bot.errors import RefusedError, WorkerError
+from tabbot.bot.settings import Settings
+from tabbot.bot.work import model_cache
+from tabbot.bot.work.fair_queue import FairQueue, Ticket
+from tabbot.bot.work.pool import Pool
 
 TICKETS = st.lists(st.builds(Ticket, st.integers(0, 2), st.integers(0, 3), st.integers(0, 400)))
 

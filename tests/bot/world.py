@@ -6,14 +6,14 @@ import discord
 import numpy as np
 
 from benchmarks.load import wav
-from bot.client import Tabbot
-from bot.services import Services
-from bot.ui.control_ids import ControlId
-from bot.work.pool import Pool
-from inference import storage
-from inference.audio import decode
-from inference.constants import SAMPLE_RATE
-from inference.example import EXAMPLE
+from tabbot.bot.client import Tabbot
+from tabbot.bot.services import Services
+from tabbot.bot.ui.control_ids import ControlId
+from tabbot.bot.work.pool import Pool
+from tabbot.inference.audio.decoding import decode
+from tabbot.inference.example import EXAMPLE
+from tabbot.inference.formats import storage
+from tabbot.inference.music.constants import SAMPLE_RATE
 
 
 @cache

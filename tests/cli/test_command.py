@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 import tabbot
-from bot.cli import main
-from inference.audio import decode
-from inference.constants import SAMPLE_RATE
-from tests.audio.media import encode
+from tabbot.cli.main import main
+from tabbot.inference.audio.decoding import decode
+from tabbot.inference.music.constants import SAMPLE_RATE
+from tests.inference.audio.media import encode
 
 
 @pytest.fixture(scope="module")
@@ -206,14 +206,26 @@ def test_a_saved_transcription_cannot_be_trimmed(run):
 
 @pytest.mark.parametrize("arguments", ["transcribe --example", "run", "doctor"])
 def test_without_onnx_runtime_the_command_says_what_to_install(arguments):
-    script = "import sys; sys.modules['onnxruntime'] = None; from bot.cli import main; main()"
+    script = (
+        "import sys; sys.modules['onnxruntime'] = None; from tabbot.cli.main import main; main()"
+    )
     command = [sys.executable, "-c", script, *arguments.split()]
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode and result.stderr.count("\n") == 1 and "[cpu]" in result.stderr
 
 
 def test_a_piped_recording_is_read_and_nothing_heavy_is_imported():
-    command = [sys.executable, "-X", "importtime", "-m", "bot.cli", "transcribe", "-", "-f", "json"]
+    command = [
+        sys.executable,
+        "-X",
+        "importtime",
+        "-m",
+        "tabbot.cli.main",
+        "transcribe",
+        "-",
+        "-f",
+        "json",
+    ]
     result = subprocess.run(command, input=tabbot.EXAMPLE.read_bytes(), capture_output=True)
     assert json.loads(result.stdout)["notes"]
     imported = {line.split("|")[-1].strip() for line in result.stderr.decode().splitlines()}

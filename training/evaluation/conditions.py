@@ -9,17 +9,17 @@ import av
 import numpy as np
 import soxr
 
-from inference.audio import decode
-from inference.constants import SAMPLE_RATE
-from inference.model import Model
-from training.chance import Rng
-from training.corpus import Corpus, Kind
-from training.evaluation.metrics import NoteScores
-from training.evaluation.takes import fingered_notes, validation_takes
-from training.labelling import part_from
-from training.part import Part
-from training.rendering import accompaniment, effects, voice
-from training.rendering.filters import band, filtered, gain_of
+from tabbot.inference.audio.decoding import decode
+from tabbot.inference.hearing.model import Model
+from tabbot.inference.music.constants import SAMPLE_RATE
+from tabbot.training.evaluation.metrics import NoteScores
+from tabbot.training.evaluation.takes import fingered_notes, validation_takes
+from tabbot.training.synthesis.chance import Rng
+from tabbot.training.synthesis.corpus import Corpus, Kind
+from tabbot.training.synthesis.labelling import piece_from
+from tabbot.training.synthesis.piece import Piece
+from tabbot.training.synthesis.rendering import accompaniment, effects, voice
+from tabbot.training.synthesis.rendering.filters import band, filtered, gain_of
 
 _SMALL_ROOM_WORDS = ("bedroom", "living", "office", "bath")
 _SILENCE_SECONDS = 20
@@ -28,7 +28,7 @@ _SILENCE_SECONDS = 20
 @dataclass(frozen=True, slots=True)
 class Take:
     samples: np.ndarray  # at unit RMS
-    part: Part
+    piece: Piece
     rng: Rng
     corpus: Corpus
     stretch: float = 1.0  # a note at time t is now at stretch * t + delay
@@ -80,7 +80,7 @@ def _laptop(take: Take) -> Take:
 
 def _among_talk_and_silence(take: Take) -> Take:
     length = _SILENCE_SECONDS * SAMPLE_RATE
-    talk = voice.talking(take.part, length // 2, take.rng, take.corpus)
+    talk = voice.talking(take.piece, length // 2, take.rng, take.corpus)
     hiss = effects.hiss(take.rng, length // 2) * gain_of(-50)
     samples = np.concatenate([talk / talk.std(), hiss, take.samples, hiss])
     return replace(take, samples=samples, delay=_SILENCE_SECONDS)
@@ -88,7 +88,7 @@ def _among_talk_and_silence(take: Take) -> Take:
 
 def _joined_by(player: accompaniment.Player, decibels: float) -> Callable[[Take], Take]:
     def join(take: Take) -> Take:
-        sound = player(take.part, len(take.samples), take.rng, take.corpus)
+        sound = player(take.piece, len(take.samples), take.rng, take.corpus)
         return take.sounding(take.samples + sound * np.float32(gain_of(decibels) / sound.std()))
 
     return join
@@ -118,10 +118,10 @@ CONDITIONS: dict[str, Callable[[Take], Take]] = {
 def report(data: Path, model: Model, corpus: Corpus) -> dict[str, float]:
     scores = {name: NoteScores() for name in CONDITIONS}
     for number, (annotation, audio) in enumerate(validation_takes(data)):
-        part = part_from(annotation)
+        piece = piece_from(annotation)
         for name, condition in CONDITIONS.items():
             rng = np.random.default_rng(number)
-            take = condition(Take(audio.samples / audio.samples.std(), part, rng, corpus))
+            take = condition(Take(audio.samples / audio.samples.std(), piece, rng, corpus))
             truth = [
                 replace(n, onset=n.onset * take.stretch + take.delay) for n in annotation.notes
             ]

@@ -6,21 +6,21 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
-from inference.arrange import arrange
-from inference.chord import Chord
-from inference.constants import STANDARD_TUNING, STRINGS
-from inference.errors import NoGuitarError
-from inference.fingering.hand import Frets, contains, frets_of, playable, size
-from inference.fingering.standard_shapes import shapes_of
-from inference.model import Model
-from inference.performance import Note, Performance
-from inference.pipeline import transcribe
-from inference.rhythm import group_strums
-from training.evaluation.metrics import ONSET_TOLERANCE, NoteScores, match
-from training.evaluation.strums import montefiore_strums
-from training.evaluation.takes import heard_validation_takes
-from training.guitarset import Annotation
-from training.symbolic import as_performance
+from tabbot.inference.arranging.arrange import arrange
+from tabbot.inference.arranging.fingering.hand import Frets, contains, frets_of, playable, size
+from tabbot.inference.arranging.fingering.standard_shapes import shapes_of
+from tabbot.inference.arranging.rhythm import group_strums
+from tabbot.inference.errors import NoGuitarError
+from tabbot.inference.hearing.model import Model
+from tabbot.inference.music.chord import Chord
+from tabbot.inference.music.constants import STANDARD_TUNING, STRINGS
+from tabbot.inference.music.performance import Note, Performance
+from tabbot.inference.pipeline import transcribe
+from tabbot.training.datasets.guitarset import Annotation
+from tabbot.training.datasets.symbolic import as_performance
+from tabbot.training.evaluation.metrics import ONSET_TOLERANCE, NoteScores, match
+from tabbot.training.evaluation.strums import montefiore_strums
+from tabbot.training.evaluation.takes import heard_validation_takes
 
 _STRUM = 3  # notes
 _ONE_SWEEP = 0.5  # seconds

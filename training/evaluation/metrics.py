@@ -7,8 +7,8 @@ from typing import Protocol
 import mir_eval
 import numpy as np
 
-from inference.chord import ChordSpan
-from inference.constants import FRAME_RATE
+from tabbot.inference.music.chord import ChordSpan
+from tabbot.inference.music.constants import FRAME_RATE
 
 ONSET_TOLERANCE = 0.05
 

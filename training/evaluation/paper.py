@@ -5,12 +5,18 @@ from pathlib import Path
 
 import numpy as np
 
-from inference.model import Model, load_model
-from inference.paper import SILENT, classify
-from inference.pipeline import model_path
-from training.evaluation.metrics import NoteScores
-from training.evaluation.takes import fingered_notes, validation_takes
-from training.paper.slices import Part, Slices, label_slices, montefiore_slices, take_slices
+from tabbot.inference.hearing.model import Model, load_model
+from tabbot.inference.hearing.paper.slices import SILENT, classify
+from tabbot.inference.pipeline import model_path
+from tabbot.training.evaluation.metrics import NoteScores
+from tabbot.training.evaluation.takes import fingered_notes, validation_takes
+from tabbot.training.networks.paper.slices import (
+    Piece,
+    Slices,
+    label_slices,
+    montefiore_slices,
+    take_slices,
+)
 
 
 def report(data: Path, model: Model) -> dict[str, float]:
@@ -20,7 +26,7 @@ def report(data: Path, model: Model) -> dict[str, float]:
     seed = paper.manifest.training["seed"]
 
     def held_out(recordings: Iterable[Slices]) -> list[Slices]:
-        return [slices.part(Part.TEST, seed) for slices in recordings]
+        return [slices.part(Piece.TEST, seed) for slices in recordings]
 
     # Rebuilt takes are trained on but never scored.
     split = held_out(take_slices(data, "audio_mono-mic", validation=False))

@@ -7,23 +7,23 @@ from pathlib import Path
 
 import numpy as np
 
-from inference.arrange import arrange
-from inference.audio import Audio
-from inference.constants import STANDARD_TUNING
-from inference.errors import NoGuitarError
-from inference.model import Model
-from inference.performance import Note, Technique
-from inference.transcription import Transcription
-from inference.tuning import TUNINGS
-from training.composing import compose
-from training.corpus import Corpus, Kind
-from training.evaluation.metrics import NoteScores, Tally, match
-from training.evaluation.takes import heard_validation_takes
-from training.labelling import part_from
-from training.part import Part, PlayedNote
-from training.rendering import effects, render
-from training.rendering.modelled import ModelledGuitar
-from training.rendering.sampled import SampledGuitar
+from tabbot.inference.arranging.arrange import arrange
+from tabbot.inference.audio.decoding import Audio
+from tabbot.inference.errors import NoGuitarError
+from tabbot.inference.hearing.model import Model
+from tabbot.inference.music.constants import STANDARD_TUNING
+from tabbot.inference.music.performance import Note, Technique
+from tabbot.inference.music.transcription import Transcription
+from tabbot.inference.music.tuning import TUNINGS
+from tabbot.training.evaluation.metrics import NoteScores, Tally, match
+from tabbot.training.evaluation.takes import heard_validation_takes
+from tabbot.training.synthesis.composing import compose
+from tabbot.training.synthesis.corpus import Corpus, Kind
+from tabbot.training.synthesis.labelling import piece_from
+from tabbot.training.synthesis.piece import Piece, PlayedNote
+from tabbot.training.synthesis.rendering import effects, render
+from tabbot.training.synthesis.rendering.modelled import ModelledGuitar
+from tabbot.training.synthesis.rendering.sampled import SampledGuitar
 
 _SECONDS = 10
 _CLIPS = 60
@@ -36,24 +36,24 @@ def report(data: Path, model: Model, corpus: Corpus) -> dict[str, float]:
     gestures: dict[str, Tally] = defaultdict(Tally)
     for style in ("lick", "riff", "fingerpicking", "strumming"):
         sampled, modelled = NoteScores(), NoteScores()
-        for number, (part, result) in enumerate(_takes(model, corpus, style, STANDARD_TUNING)):
-            truth, heard = _pitched(part), result.notes if result else ()
+        for number, (piece, result) in enumerate(_takes(model, corpus, style, STANDARD_TUNING)):
+            truth, heard = _pitched(piece), result.notes if result else ()
             (sampled if _is_sampled(number) else modelled).add(truth, heard)
             _count_gestures(gestures, truth, heard, "")
-            _count_dead_notes(gestures["dead note"], part, result)
-        # A sample was not played on the string that the part names.
+            _count_dead_notes(gestures["dead note"], piece, result)
+        # A sample was not played on the string that the piece names.
         figures[f"{style}, sampled: onset F1"] = sampled.onsets.f1
         figures |= modelled.figures(f"{style}, modelled: ")
     for annotation, performance in heard_validation_takes(data, model):
-        _count_gestures(gestures, part_from(annotation).notes, arrange(performance).notes, "real ")
+        _count_gestures(gestures, piece_from(annotation).notes, arrange(performance).notes, "real ")
     for name, tally in gestures.items():
         if tally.wanted:
             figures |= {f"{name}: precision": tally.precision, f"{name}: recall": tally.recall}
             figures[f"{name}: examples"] = tally.wanted
     for name in ("Drop D", "Drop C", "Drop B"):
         found = Tally()
-        for part, result in _takes(model, corpus, "riff", TUNINGS[name]):
-            low = [note for note in _pitched(part) if note.midi < _LOW_E]
+        for piece, result in _takes(model, corpus, "riff", TUNINGS[name]):
+            low = [note for note in _pitched(piece) if note.midi < _LOW_E]
             found.add(len(match(low, result.notes if result else ())), len(low), 0)
         figures[f"{name} riffs: notes below E2 found"] = found.recall
     return figures | {"lone strums named exactly": _named_exactly(model, corpus)}
@@ -61,28 +61,28 @@ def report(data: Path, model: Model, corpus: Corpus) -> dict[str, float]:
 
 def _takes(
     model: Model, corpus: Corpus, style: str, tuning: tuple[int, ...]
-) -> Iterator[tuple[Part, Transcription | None]]:
+) -> Iterator[tuple[Piece, Transcription | None]]:
     """Half on held-out sampled guitars and half on modelled ones; every other riff is driven."""
     for number in range(_CLIPS):
         rng = np.random.default_rng([number, *tuning])
-        part = compose(rng, _SECONDS, style=style, tuning=tuning).cropped(-0.2, _SECONDS - 0.2)
+        piece = compose(rng, _SECONDS, style=style, tuning=tuning).cropped(-0.2, _SECONDS - 0.2)
         samples = corpus.group(Kind.GUITAR, rng) if _is_sampled(number) else []
         guitar = SampledGuitar(rng, samples) if samples else ModelledGuitar(rng)
-        audio = render(part, guitar, _SECONDS, rng)
+        audio = render(piece, guitar, _SECONDS, rng)
         if style == "riff" and number % 2:
             audio = effects.amplifier(audio, rng, rng.uniform(3, 25))
         try:
-            yield part, arrange(model.hear(Audio(audio)))
+            yield piece, arrange(model.hear(Audio(audio)))
         except NoGuitarError:
-            yield part, None
+            yield piece, None
 
 
 def _is_sampled(number: int) -> bool:
     return number % 4 < 2
 
 
-def _pitched(part: Part) -> list[PlayedNote]:
-    return [note for note in part.notes if not note.dead]
+def _pitched(piece: Piece) -> list[PlayedNote]:
+    return [note for note in piece.notes if not note.dead]
 
 
 def _count_gestures(
@@ -96,8 +96,8 @@ def _count_gestures(
         tally.add(len(match(wanted, given)), len(wanted), len(given))
 
 
-def _count_dead_notes(tally: Tally, part: Part, result: Transcription | None) -> None:
-    onsets = np.array([note.onset for note in part.notes if note.dead])
+def _count_dead_notes(tally: Tally, piece: Piece, result: Transcription | None) -> None:
+    onsets = np.array([note.onset for note in piece.notes if note.dead])
     strokes = onsets[np.diff(onsets, prepend=-1) > 0.06]
     given = result.performance.dead_notes if result else ()
     hits = sum(bool(np.any(np.abs(onsets - time) < 0.05)) for time in given)
@@ -106,8 +106,8 @@ def _count_dead_notes(tally: Tally, part: Part, result: Transcription | None) ->
 
 def _named_exactly(model: Model, corpus: Corpus) -> float:
     verdicts = []
-    for part, result in _takes(model, corpus, "lone_strums", STANDARD_TUNING):
-        for span in part.chords:
+    for piece, result in _takes(model, corpus, "lone_strums", STANDARD_TUNING):
+        for span in piece.chords:
             middle = (span.start + span.end) / 2
             if span.chord and span.chord.quality in _COMMON_QUALITIES and middle < _SECONDS - 0.5:
                 spans = result.chords if result else ()

@@ -9,24 +9,24 @@ from typing import Any
 import mir_eval
 import numpy as np
 
-from inference.arrange import arrange
-from inference.audio import Audio
-from inference.model import Model
-from inference.notation import build_score
-from inference.notation.strikes import AUDIBLE_SWEEP
-from inference.performance import Performance
-from inference.rhythm import find_rhythm
-from inference.score import Column, Score, Stroke, beat_ticks
-from inference.transcription import Rhythm
-from training.chance import Rng, pick
-from training.evaluation.takes import heard_validation_takes
-from training.guitarset import Annotation, read_annotation, take_names
-from training.part import Part, PlayedNote
-from training.rendering import render
-from training.rendering.modelled import ModelledGuitar
-from training.rhythm.pieces import Piece, annotated_piece, generated_piece
-from training.rhythm.train import is_for_tuning
-from training.symbolic import as_performance
+from tabbot.inference.arranging.arrange import arrange
+from tabbot.inference.arranging.rhythm import find_rhythm
+from tabbot.inference.audio.decoding import Audio
+from tabbot.inference.hearing.model import Model
+from tabbot.inference.music.performance import Performance
+from tabbot.inference.music.score import Column, Score, Stroke, beat_ticks
+from tabbot.inference.music.transcription import Rhythm
+from tabbot.inference.notation import build_score
+from tabbot.inference.notation.strikes import AUDIBLE_SWEEP
+from tabbot.training.datasets.guitarset import Annotation, read_annotation, take_names
+from tabbot.training.datasets.symbolic import as_performance
+from tabbot.training.evaluation.takes import heard_validation_takes
+from tabbot.training.networks.rhythm.pieces import TimedNotes, annotated_piece, generated_piece
+from tabbot.training.networks.rhythm.train import is_for_tuning
+from tabbot.training.synthesis.chance import Rng, pick
+from tabbot.training.synthesis.piece import Piece, PlayedNote
+from tabbot.training.synthesis.rendering import render
+from tabbot.training.synthesis.rendering.modelled import ModelledGuitar
 
 CASES: dict[str, tuple[str, dict[str, Any]]] = {
     "4/4": ("4/4", {}),
@@ -89,7 +89,7 @@ def unseen_tune_figures(data: Path) -> Iterator[tuple[str, float]]:
             yield f"unseen tunes, {'comping' if annotation.comping else 'solos'}: {name}", value
 
 
-def piece_figures(piece: Piece, performance: Performance) -> Iterator[tuple[str, float]]:
+def piece_figures(piece: TimedNotes, performance: Performance) -> Iterator[tuple[str, float]]:
     transcription = arrange(performance)
     rhythm = transcription.rhythm
     yield "called free time", rhythm.free_time
@@ -102,16 +102,16 @@ def piece_figures(piece: Piece, performance: Performance) -> Iterator[tuple[str,
     yield "written rhythm right, told the tempo", written_right(piece, build_score(told))
 
 
-def rendered(piece: Piece, rng: Rng) -> Audio:
+def rendered(piece: TimedNotes, rng: Rng) -> Audio:
     notes = [PlayedNote(on, off, int(midi), int(string)) for on, off, midi, string in piece.notes]
     notes += [PlayedNote(time, time + 0.06, 55, 3, dead=True) for time in piece.dead_notes]
-    part = Part(notes)
+    part = Piece(notes)
     part.settle()
     guitar = ModelledGuitar(rng, pick(rng, ("steel", "electric", "nylon")))
     return Audio(render(part, guitar, piece.beats[-1] + 0.2, rng))
 
 
-def written_right(piece: Piece, score: Score) -> float:
+def written_right(piece: TimedNotes, score: Score) -> float:
     """The share of the notes heard that are written on the right part of a beat, and at the right
     distance from the stroke before."""
     assert piece.written is not None
@@ -127,7 +127,7 @@ def written_right(piece: Piece, score: Score) -> float:
     return float(np.mean(in_step & np.isclose(error, error.round())))
 
 
-def _beat_figures(piece: Piece, rhythm: Rhythm) -> Iterator[tuple[str, float]]:
+def _beat_figures(piece: TimedNotes, rhythm: Rhythm) -> Iterator[tuple[str, float]]:
     downbeats = piece.beats[:: piece.metre.beats_per_bar]
     yield "beat F", mir_eval.beat.f_measure(piece.beats, np.array(rhythm.beats))
     found = np.array(rhythm.downbeats)
@@ -135,7 +135,7 @@ def _beat_figures(piece: Piece, rhythm: Rhythm) -> Iterator[tuple[str, float]]:
     yield "tempo within 4%", abs(rhythm.tempo / piece.tempo - 1) < 0.04
 
 
-def _let_ring(piece: Piece, score: Score) -> Iterator[tuple[bool, bool]]:
+def _let_ring(piece: TimedNotes, score: Score) -> Iterator[tuple[bool, bool]]:
     """For each picked column: whether it is marked, and whether a note of it truly rings on."""
     for column, following in pairwise(column for _, column in _struck(score)):
         if len(column.notes) < 3 or len(following.notes) < 2:
@@ -143,7 +143,7 @@ def _let_ring(piece: Piece, score: Score) -> Iterator[tuple[bool, bool]]:
             yield column.let_ring, bool(np.any(offsets > following.time + RINGS_ON))
 
 
-def _strokes_right(piece: Piece, score: Score) -> Iterator[bool]:
+def _strokes_right(piece: TimedNotes, score: Score) -> Iterator[bool]:
     """For the strums whose annotated onsets show a direction."""
     for _, column in _struck(score):
         onsets, _, _, strings = piece.notes[_rows(column, piece)].T
@@ -163,7 +163,7 @@ def _struck(score: Score) -> Iterator[tuple[float, Column]]:
         place += bar.ticks
 
 
-def _rows(column: Column, piece: Piece) -> list[int]:
+def _rows(column: Column, piece: TimedNotes) -> list[int]:
     """The notes of the piece that were heard as this column's."""
     onsets, _, pitches, _ = piece.notes.T
     misses = (np.abs(onsets - note.onset) + (pitches != note.midi) for note in column.notes)

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from inference.chord import Chord
-from inference.errors import NoGuitarError, TabbotError
-from inference.harmony import parse_chord
-from inference.model import Model
-from inference.pipeline import transcribe
-from inference.transcription import Transcription
+from tabbot.inference.arranging.harmony import parse_chord
+from tabbot.inference.errors import NoGuitarError, TabbotError
+from tabbot.inference.hearing.model import Model
+from tabbot.inference.music.chord import Chord
+from tabbot.inference.music.transcription import Transcription
+from tabbot.inference.pipeline import transcribe
 
 
 def montefiore_strums(data: Path) -> Iterator[tuple[Chord, Path]]:

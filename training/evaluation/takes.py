@@ -5,13 +5,23 @@ from pathlib import Path
 
 import numpy as np
 
-from inference.arrange import arrange
-from inference.audio import Audio, decode
-from inference.errors import NoGuitarError, TabbotError
-from inference.model import Model
-from inference.performance import Note, Performance
-from training.evaluation.metrics import NoteScores, Tally, major_minor_seconds, sounding_cells
-from training.guitarset import VALIDATION_TAKES, Annotation, audio_path, read_annotation
+from tabbot.inference.arranging.arrange import arrange
+from tabbot.inference.audio.decoding import Audio, decode
+from tabbot.inference.errors import NoGuitarError, TabbotError
+from tabbot.inference.hearing.model import Model
+from tabbot.inference.music.performance import Note, Performance
+from tabbot.training.datasets.guitarset import (
+    VALIDATION_TAKES,
+    Annotation,
+    audio_path,
+    read_annotation,
+)
+from tabbot.training.evaluation.metrics import (
+    NoteScores,
+    Tally,
+    major_minor_seconds,
+    sounding_cells,
+)
 
 
 def validation_takes(data: Path) -> Iterator[tuple[Annotation, Audio]]:

@@ -1,4 +1,4 @@
-"""The tuning found unaided, on real takes slowed to a lower pitch and on rendered parts."""
+"""The tuning found unaided, on real takes slowed to a lower pitch and on rendered pieces."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,20 +8,25 @@ from statistics import fmean
 import numpy as np
 import soxr
 
-from inference.arrange import arrange
-from inference.audio import Audio, decode
-from inference.constants import SAMPLE_RATE, STANDARD_TUNING, STRINGS
-from inference.errors import NoGuitarError
-from inference.model import Model
-from inference.tuning import TUNINGS, Tuning, with_capo
-from training.composing import compose
-from training.guitarset import VALIDATION_TAKES, audio_path, read_annotation, take_names
-from training.rendering import effects, render
-from training.rendering.modelled import ModelledGuitar
+from tabbot.inference.arranging.arrange import arrange
+from tabbot.inference.audio.decoding import Audio, decode
+from tabbot.inference.errors import NoGuitarError
+from tabbot.inference.hearing.model import Model
+from tabbot.inference.music.constants import SAMPLE_RATE, STANDARD_TUNING, STRINGS
+from tabbot.inference.music.tuning import TUNINGS, Tuning, with_capo
+from tabbot.training.datasets.guitarset import (
+    VALIDATION_TAKES,
+    audio_path,
+    read_annotation,
+    take_names,
+)
+from tabbot.training.synthesis.composing import compose
+from tabbot.training.synthesis.rendering import effects, render
+from tabbot.training.synthesis.rendering.modelled import ModelledGuitar
 
 _SECONDS = 12
 _CLIPS = 40
-# A part without open strings is the same music in standard tuning, a fret or two lower.
+# A piece without open strings is the same music in standard tuning, a fret or two lower.
 _OPEN_NOTES = 3
 
 Case = tuple[list[str], Tuning, np.ndarray]  # the figures it counts toward, its tuning, its audio
@@ -62,12 +67,12 @@ def _rendered() -> Iterator[Case]:
     for plan, (style, name) in enumerate(plans):
         for number in range(_CLIPS):
             rng = np.random.default_rng([plan, number])
-            part = compose(rng, _SECONDS, style=style, tuning=TUNINGS[name])
-            samples = render(part, ModelledGuitar(rng), _SECONDS, rng)
+            piece = compose(rng, _SECONDS, style=style, tuning=TUNINGS[name])
+            samples = render(piece, ModelledGuitar(rng), _SECONDS, rng)
             if style == "riff" and number % 2:
                 samples = effects.amplifier(samples, rng, rng.uniform(3, 25))
             names = ["standard kept: rendered" if name == "Standard" else "drop riffs: all"]
-            open_low = sum(n.string == STRINGS and not part.fret(n) for n in part.notes)
+            open_low = sum(n.string == STRINGS and not piece.fret(n) for n in piece.notes)
             if name != "Standard" and open_low >= _OPEN_NOTES:
                 names.append("drop riffs: with the open low string")
             yield names, TUNINGS[name], samples

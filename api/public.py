@@ -1,0 +1,51 @@
+"""The names that `import tabbot` offers."""
+
+from tabbot.inference.corrections import (
+    move_beat_one,
+    play_near,
+    rename_chord,
+    retune,
+    scale_tempo,
+    set_metre,
+    set_tempo,
+)
+from tabbot.inference.errors import AudioError, ModelError, NoGuitarError, OptionError, TabbotError
+from tabbot.inference.example import EXAMPLE
+from tabbot.inference.formats import Format, RenderOptions, export
+from tabbot.inference.formats.storage import dumps, loads
+from tabbot.inference.hearing.model import Model, load_model
+from tabbot.inference.music.performance import Note
+from tabbot.inference.music.score import Score
+from tabbot.inference.music.transcription import Transcription
+from tabbot.inference.music.tuning import TUNINGS
+from tabbot.inference.notation import build_score
+from tabbot.inference.pipeline import transcribe
+
+__all__ = [
+    "EXAMPLE",
+    "TUNINGS",
+    "AudioError",
+    "Format",
+    "Model",
+    "ModelError",
+    "NoGuitarError",
+    "Note",
+    "OptionError",
+    "RenderOptions",
+    "Score",
+    "TabbotError",
+    "Transcription",
+    "build_score",
+    "dumps",
+    "export",
+    "load_model",
+    "loads",
+    "move_beat_one",
+    "play_near",
+    "rename_chord",
+    "retune",
+    "scale_tempo",
+    "set_metre",
+    "set_tempo",
+    "transcribe",
+]

@@ -1,0 +1,1 @@
+"""The `tabbot` and `tabbot-train` commands."""

@@ -1,0 +1,149 @@
+"""`tabbot transcribe`. It uses argparse, which starts about 80 ms sooner than Typer."""
+
+import argparse
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import fields
+from functools import partial
+from pathlib import Path
+
+from tabbot.cli.batch import Batch, Correction
+from tabbot.cli.destinations import STANDARD_STREAM, Destination
+from tabbot.inference import corrections
+from tabbot.inference.arranging.rhythm.edits import check_tempo
+from tabbot.inference.errors import OptionError, TabbotError
+from tabbot.inference.example import EXAMPLE
+from tabbot.inference.formats import WIDE_WIDTH, Format, RenderOptions
+from tabbot.inference.formats.storage import SUFFIX
+from tabbot.inference.music.times import check_span, parse_bars, parse_time
+from tabbot.inference.music.tuning import checked_capo, parse_tuning
+
+_PRINTED = (Format.TEXT, Format.JSON, Format.CHORDPRO)
+_OTHER_SUFFIXES = {".jsonl": Format.JSON, ".opus": Format.OGG, ".xml": Format.MUSICXML}
+_NOT_WRITTEN = (".flac", ".gp", ".gpx", ".jpeg", ".jpg", ".m4a", ".mp3", ".mxl", ".svg", ".wav")
+
+
+def transcribe(argv: Sequence[str]) -> int:
+    """Returns the exit status: 1 if a file failed, 2 if nothing could be tried."""
+    given = _parser().parse_intermixed_args(argv)
+    names = [*given.files, *([str(EXAMPLE)] if given.example else ())]
+    try:
+        if not names:
+            raise OptionError("Name a recording to transcribe, or try --example.")
+        batch = _batch(given)
+        printed = batch.format in _PRINTED
+        output = given.output or (STANDARD_STREAM if printed else ".")
+        kept = [*names, *([given.model] if given.model else ())]
+        exports = Destination(output, batch.format.suffix, names, kept=kept, joined=printed)
+        saves = Destination(given.save, SUFFIX, names, kept=[*kept, output]) if given.save else None
+        return 0 if batch.run(names, exports, saves) else 1
+    except TabbotError as error:
+        print(error, file=sys.stderr)
+        return 2
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "tabbot transcribe",
+        usage="%(prog)s FILE... [options]",
+        description="Turn guitar recordings into chord names, tab, pictures and files.",
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add("files", nargs="*", metavar="FILE", help="audio, video or a file from --save; - is stdin")
+    add("--example", action="store_true", help="use the bundled recording")
+
+    add = parser.add_argument_group("output").add_argument
+    formats = [format.value for format in Format]
+    add("-f", "--format", type=str.lower, choices=formats, help="else as --output's name, or text")
+    add("-o", "--output", metavar="PATH", help="a file, a folder, or - for stdout")
+    add("--save", metavar="PATH", help="keep the transcription, to correct or export later")
+
+    add = parser.add_argument_group("listening").add_argument
+    add("--tuning", metavar="NAME|NOTES", help='"drop D", DADGAD, ...; worked out if left out')
+    add("--capo", type=int, metavar="N", help="the capo's fret, 0 to 12")
+    add("--tempo", type=float, metavar="BPM", help="worked out if left out")
+    add("--start", default="0", metavar="T", help="skip to a time such as 83.5 or 1:23.5")
+    add("--end", metavar="T", help="stop at this time")
+    add("--max-length", default="15:00", metavar="T", help="refuse more than this (%(default)s)")
+    add("--model", metavar="PATH", help="an ONNX file, or paper for the bundled baseline")
+    add("--device", choices=("auto", "cpu"), default="auto", help="auto uses CUDA if it loads")
+
+    add = parser.add_argument_group("corrections").add_argument
+    add("--halve-tempo", action="store_true", help="count the same music half as fast")
+    add("--double-tempo", action="store_true", help="count it twice as fast")
+    add("--metre", "--meter", metavar="N/D", help="4/4, 3/4, 6/8, ...")
+    add("--move-beat-one", type=int, metavar="BEATS", help="later, or earlier if negative")
+    repeatable = partial(add, action="append", default=[])
+    repeatable("--chord", metavar="BARS=NAME", help="rename a bar's chord, such as 3=Am7")
+    repeatable("--near", metavar="BARS=FRET", help="play bars near a fret, such as 5-8=7")
+
+    add = parser.add_argument_group("layout and playback").add_argument
+    add("--title", metavar="TEXT", help="the file's name if left out")
+    add("--width", type=int, default=WIDE_WIDTH, metavar="N", help="of text (%(default)s)")
+    add("--chord-sheet", action="store_true", help="bars of chord names instead of tab")
+    add("--easy-shapes", action="store_true", help="the simplest shape of each chord")
+    add("--left-handed", action="store_true", help="mirror the pictures")
+    add("--fretboard-only", action="store_true", help="a PNG without the tab sheet")
+    add("--speed", type=float, default=1.0, metavar="X", help="of the playback, 0.25 to 2")
+    add("--count-in", action="store_true", help="count in the playback")
+    add("--click", action="store_true", help="add a click to the playback")
+    return parser
+
+
+def _batch(given: argparse.Namespace) -> Batch:
+    """Checks what it can before any file is read."""
+    start, end = parse_time(given.start), None if given.end is None else parse_time(given.end)
+    check_span(start, end)
+    if given.tempo is not None:
+        check_tempo(given.tempo)
+    offered = {field.name for field in fields(RenderOptions)} & vars(given).keys()
+    return Batch(
+        model=given.model,
+        device=given.device,
+        tuning=None if given.tuning is None else parse_tuning(given.tuning),
+        capo=None if given.capo is None else checked_capo(given.capo),
+        tempo=given.tempo,
+        start=start,
+        end=end,
+        max_seconds=parse_time(given.max_length),
+        corrections=[*_rhythm_corrections(given), *_bar_corrections(given.chord, given.near)],
+        format=Format(given.format or _format_named_by(given.output)),
+        title=given.title,
+        options=RenderOptions(**{name: getattr(given, name) for name in offered}),
+    )
+
+
+def _format_named_by(output: str | None) -> Format:
+    suffix = Path(output or "").suffix.lower()
+    if suffix == SUFFIX:
+        raise OptionError(f"Use --save, not --output, to write a {SUFFIX} file.")
+    if suffix in _NOT_WRITTEN:
+        raise OptionError(f"I don't write {suffix} files: the formats are {', '.join(Format)}.")
+    by_suffix = (format for format in Format if suffix in (format.suffix, f".{format}"))
+    return next(by_suffix, _OTHER_SUFFIXES.get(suffix, Format.TEXT))
+
+
+def _rhythm_corrections(given: argparse.Namespace) -> Iterator[Correction]:
+    if given.halve_tempo != given.double_tempo:
+        yield partial(corrections.scale_tempo, factor=2 if given.double_tempo else 0.5)
+    if given.metre is not None:
+        yield partial(corrections.set_metre, text=given.metre)
+    if given.move_beat_one:
+        yield partial(corrections.move_beat_one, beats=given.move_beat_one)
+
+
+def _bar_corrections(chords: list[str], positions: list[str]) -> Iterator[Correction]:
+    """These follow the rhythm's, so that they count bars as the finished tab prints them."""
+    for text in chords:
+        bars, _, name = text.partition("=")
+        if not name.strip():
+            raise OptionError("Write --chord as a bar and a name, such as 3=Am7.")
+        for bar in parse_bars(bars):
+            yield partial(corrections.rename_chord, bar=bar, name=name)
+    for text in positions:
+        bars, _, fret = text.partition("=")
+        if not fret.strip().isdecimal():
+            raise OptionError("Write --near as bars and a fret, such as 5-8=7.")
+        span = parse_bars(bars)
+        yield partial(corrections.play_near, first_bar=span[0], last_bar=span[-1], fret=int(fret))

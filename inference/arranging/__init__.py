@@ -1,0 +1,1 @@
+"""From what was played to what to play: rhythm, fingering and harmony."""

@@ -1,0 +1,133 @@
+"""What the hand model looks at. Each feature is an index into one table of learned scores."""
+
+import json
+from functools import cache
+
+import numpy as np
+
+from tabbot.inference.arranging.fingering.candidates import SILENT
+from tabbot.inference.arranging.fingering.shape_index import shape_index
+from tabbot.inference.arranging.fingering.take import NO_ROOT, Take, padded
+from tabbot.inference.music.constants import STRINGS
+from tabbot.models import MODEL_FOLDER
+
+Weights = dict[str, np.ndarray]
+Features = dict[str, tuple[np.ndarray, ...]]  # the arrays of one table broadcast together
+
+POSITIONS = np.arange(1, 20, dtype=np.int8)  # frets that the index finger can be over
+_GAPS = (0.14, 0.25, 0.5, 1.2)  # seconds from one group to the next
+PACES = 2 * (len(_GAPS) + 1)
+_RINGS_ON = 0.06  # seconds
+
+TABLES: dict[str, tuple[int, ...]] = {
+    # one fingering
+    "strings": (2**STRINGS,),  # the set of strings played
+    "stretch": (STRINGS, 6),  # notes, frets spanned
+    "open": (3, 4),  # notes, open strings
+    "slant": (STRINGS - 1, 12),  # summed over neighbouring strings: pair, fret difference
+    "shape": (STRINGS, 3),  # notes, kind of standard shape that holds them
+    "chord_shape": (STRINGS, 3),  # the same among shapes on the root of the chord in force
+    # a fingering under the hand
+    "position": (3, len(POSITIONS)),  # no open string, some or only open strings; position
+    "fingers": (2, 8, 8),  # single or not; lowest and highest fret, counted from the position
+    # one fingering after another
+    "held": (2, 4, 4),  # quick or not, strings that keep their fret, strings that change it
+    "crossing": (3, 2, 11),  # pace, line or chords, strings crossed
+    "step": (2, 2, 15),  # quick or not, same string or not, frets moved in a line
+    "damped": (2, 2),  # the last note rings on or not, its string is struck again or not
+    # one position after another
+    "shift": (PACES, 10),  # pace, frets moved
+}
+
+
+@cache
+def shipped_weights() -> Weights:
+    tables = json.loads((MODEL_FOLDER / "hands.json").read_bytes())
+    return {name: np.array(values) for name, values in tables.items()}
+
+
+def score(features: Features, weights: Weights) -> np.ndarray:
+    return sum((weights[name][index] for name, index in features.items()), np.zeros(()))
+
+
+def fingering_features(take: Take) -> tuple[Features, Features]:
+    """Of each candidate, (candidates,), and of its neighbouring strings, (5, candidates)."""
+    found = take.candidates
+    frets, extra_notes = found.frets, take.sizes[found.group] - 1
+    index = shape_index(take.strings)
+    shapes = index.containing(frets)
+    root = take.root[found.group]
+    both_stopped = (frets[1:] > 0) & (frets[:-1] > 0)
+    slant = np.where(both_stopped, frets[1:] - frets[:-1] + 6, 0)
+    whole = {
+        "strings": (_string_set(frets),),
+        "stretch": (extra_notes, found.highest - found.lowest),
+        "open": (np.minimum(extra_notes, 2), np.minimum((frets == 0).sum(axis=0), 3)),
+        "shape": (extra_notes, index.kind(shapes)),
+        "chord_shape": (
+            extra_notes * (root != NO_ROOT),
+            index.kind(shapes & index.rooted[:, root]),
+        ),
+    }
+    return whole, {"slant": (np.arange(STRINGS - 1)[:, None], slant)}
+
+
+def position_features(take: Take, kept: np.ndarray) -> Features:
+    """(groups, kept candidates, positions)"""
+    found = take.candidates
+    lowest, highest = (frets[kept][..., None] for frets in (found.lowest, found.highest))
+    opens = (found.frets == 0).any(axis=0)[kept][..., None].astype(int) + (highest == 0)
+    stopped = highest > 0
+    # No stopped shape has its lowest fret at 7 and its highest at 0: that cell is for open strings.
+    first = np.where(stopped, np.clip(lowest - POSITIONS + 2, 0, 7), 7)
+    last = np.clip(highest - POSITIONS + 2, 0, 7) * stopped
+    chord = (take.sizes > 1).astype(int)[:, None, None]
+    return {"position": (opens, POSITIONS - 1), "fingers": (chord, first, last)}
+
+
+def change_features(take: Take, kept: np.ndarray) -> Features:
+    """(groups - 1, kept candidates before, kept candidates after)"""
+    found = take.candidates
+    frets = found.frets[:, kept]
+    played = frets != SILENT
+    before, after = np.s_[..., :-1, :, None], np.s_[..., 1:, None, :]
+    shared = shared_strings(take, kept)
+    same = ((frets[before] == frets[after]) & played[before]).sum(axis=0, dtype=np.uint8)
+    bass, highest = played.argmax(axis=0), found.highest[kept]
+
+    gaps = np.diff(take.times)[:, None, None]
+    quick = (gaps < _GAPS[1]).astype(int)
+    single = take.sizes == 1
+    line = (single[:-1] & single[1:])[:, None, None]
+    stopped = line & (highest[before] > 0) & (highest[after] > 0)
+    step = np.where(stopped, np.clip(highest[after] - highest[before], -7, 6) + 7, 14)
+    ends = padded(take.offset, take.members[:-1]).max(axis=1)
+    rings = (ends > take.times[1:] + _RINGS_ON).astype(int)[:, None, None]
+    restruck = np.minimum(shared - same, 1)
+    return {
+        "held": (quick, np.minimum(same, 3), np.minimum(shared - same, 3)),
+        "crossing": (np.digitize(gaps, _GAPS[::2]), line * 1, bass[after] - bass[before] + 5),
+        "step": (quick, restruck, step),
+        "damped": (rings, restruck),
+    }
+
+
+def shared_strings(take: Take, kept: np.ndarray) -> np.ndarray:
+    """How many strings two successive fingerings both play."""
+    strings = _string_set(take.candidates.frets)[kept]
+    return np.bitwise_count(strings[:-1, :, None] & strings[1:, None, :])
+
+
+def shift_features() -> Features:
+    """(paces, positions, positions)"""
+    distance = np.minimum(np.abs(POSITIONS[:, None] - POSITIONS), 9)
+    return {"shift": (np.arange(PACES)[:, None, None], distance)}
+
+
+def paces(take: Take) -> np.ndarray:
+    """(groups - 1,): the time there is for each shift, and whether it lands on a chord."""
+    return 2 * np.digitize(np.diff(take.times), _GAPS) + (take.sizes[1:] > 1)
+
+
+def _string_set(frets: np.ndarray) -> np.ndarray:
+    return np.packbits(frets != SILENT, axis=0, bitorder="little")[0]

@@ -1,0 +1,76 @@
+"""Makes the notes' lengths and marks agree with their fingering."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tabbot.inference.arranging.fingering.candidates import SILENT
+from tabbot.inference.arranging.fingering.hand import playable
+from tabbot.inference.arranging.fingering.take import LONGEST_SLUR_GAP
+from tabbot.inference.music.constants import STRINGS
+from tabbot.inference.music.performance import SLURS, Note, Technique
+from tabbot.inference.music.tuning import Tuning
+
+NEEDS_A_FINGER = frozenset({Technique.BEND, Technique.VIBRATO})
+_LONGEST_HAMMER = 7  # frets between two fingers, or a tap
+
+
+def placed(
+    notes: Sequence[Note], groups: Sequence[Sequence[int]], chosen: Sequence[int], strings: Tuning
+) -> tuple[Note, ...]:
+    """Puts each note on its chosen string, counted from the low one.
+
+    A note stops when its string is played again, or when the hand must let go of it.
+    """
+    frets = [note.midi - strings[string] for note, string in zip(notes, chosen, strict=True)]
+    offsets = [note.offset for note in notes]
+    marks = [note.techniques for note in notes]
+    latest: dict[int, int] = {}  # string: its last note, oldest first
+
+    for group in groups:
+        struck = {chosen[index]: index for index in group if chosen[index] != SILENT}
+        time = min(notes[index].onset for index in group)
+        for string, index in struck.items():
+            before = latest.pop(string, None)
+            origin = None
+            if before is not None:
+                stays = frets[before] == frets[index]
+                offsets[before] = min(offsets[before], notes[index].onset if stays else time)
+                origin = frets[before] if time - offsets[before] < LONGEST_SLUR_GAP else None
+            if marks[index]:
+                marks[index] -= _impossible(origin, frets[index])
+
+        held = {string: frets[index] for string, index in struck.items()}
+        for string, index in reversed(latest.items()):
+            if offsets[index] > time:
+                held[string] = frets[index]
+                if not playable(tuple(map(held.get, range(STRINGS)))):
+                    del held[string]
+                    offsets[index] = time
+        latest |= struck
+
+    return tuple(
+        note if string == SILENT else _fingered(note, STRINGS - string, fret, offset, mark)
+        for note, string, fret, offset, mark in zip(
+            notes, chosen, frets, offsets, marks, strict=True
+        )
+    )
+
+
+def _impossible(origin: int | None, fret: int) -> set[Technique]:
+    """Marks that cannot be played at a fret, coming from another on the same string."""
+    impossible = set() if fret else set(NEEDS_A_FINGER)
+    if origin is None or origin == fret:
+        return impossible | SLURS
+    if not origin or not fret:
+        impossible.add(Technique.SLIDE)
+    elif abs(fret - origin) > _LONGEST_HAMMER:
+        impossible.add(Technique.LEGATO)
+    return impossible
+
+
+def _fingered(
+    note: Note, string: int, fret: int, offset: float, marks: frozenset[Technique]
+) -> Note:
+    if note.bend and Technique.BEND not in marks:
+        note = replace(note, bend=0, bend_released=False)
+    return replace(note, string=string, fret=fret, offset=offset, techniques=marks)

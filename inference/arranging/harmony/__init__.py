@@ -1,0 +1,27 @@
+"""Keys, chord names, chord changes and the shapes that play them."""
+
+from tabbot.inference.arranging.harmony.changes import chord_changes
+from tabbot.inference.arranging.harmony.easy_shapes import easy_shape
+from tabbot.inference.arranging.harmony.key import find_key
+from tabbot.inference.arranging.harmony.played_shapes import played_shapes
+from tabbot.inference.arranging.harmony.remarks import fingering_remarks
+from tabbot.inference.arranging.harmony.spelling import (
+    chord_name,
+    key_fifths,
+    key_name,
+    note_name,
+    parse_chord,
+)
+
+__all__ = [
+    "chord_changes",
+    "chord_name",
+    "easy_shape",
+    "find_key",
+    "fingering_remarks",
+    "key_fifths",
+    "key_name",
+    "note_name",
+    "parse_chord",
+    "played_shapes",
+]

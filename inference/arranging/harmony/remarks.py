@@ -1,0 +1,70 @@
+"""What the player must be told about the tuning and the fingering."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from tabbot.inference.arranging.harmony.capo import suggested_capo
+from tabbot.inference.arranging.harmony.spelling import chord_name, note_name
+from tabbot.inference.music.constants import HIGHEST_FRET, STANDARD_TUNING
+from tabbot.inference.music.performance import Note
+from tabbot.inference.music.times import format_time
+from tabbot.inference.music.transcription import Key, Transcription
+from tabbot.inference.music.tuning import string_names, tuning_name
+
+_EXAMPLES = 3
+
+
+def fingering_remarks(transcription: Transcription) -> tuple[str, ...]:
+    """The tuning that was chosen, the notes that have no fret, and a capo that would help."""
+    return (*_tuning(transcription), *_unplayable(transcription), *_capo(transcription))
+
+
+def _tuning(transcription: Transcription) -> Iterator[str]:
+    tuning = transcription.tuning
+    if transcription.tuning_detected and tuning != STANDARD_TUNING:
+        notes = " ".join(string_names(tuning))
+        yield f"The tuning sounds like {tuning_name(tuning)} ({notes}); set it if that is wrong."
+
+
+def _unplayable(transcription: Transcription) -> Iterator[str]:
+    lowest = min(transcription.tuning) + transcription.capo
+    highest = max(transcription.tuning) + HIGHEST_FRET
+    setup = "this tuning and capo" if transcription.capo else "this tuning"
+    left_out = [note for note in transcription.notes if note.string is None]
+    causes = {
+        f"too low for {setup} and cannot be played": [
+            note for note in left_out if note.midi < lowest
+        ],
+        "above the last fret and cannot be played": [
+            note for note in left_out if note.midi > highest
+        ],
+        "left off the tab, misheard or out of the hand's reach": [
+            n for n in left_out if lowest <= n.midi <= highest
+        ],
+    }
+    for cause, notes in causes.items():
+        if notes:
+            subject = "1 note is" if len(notes) == 1 else f"{len(notes)} notes are"
+            examples = _listed(notes, transcription.key)
+            yield f"{subject} {cause}: {examples}."
+
+
+def _listed(notes: Sequence[Note], key: Key) -> str:
+    shown = [f"{note_name(n.midi, key)} at {format_time(n.onset)}" for n in notes[:_EXAMPLES]]
+    return ", ".join(shown) + " and more" * (len(notes) > _EXAMPLES)
+
+
+def _capo(transcription: Transcription) -> Iterator[str]:
+    if not (suggestion := suggested_capo(transcription)):
+        return
+    capo, chords = suggestion
+    # A shape is named for what it would sound on an open guitar in standard tuning.
+    lift = capo + transcription.tuning[-1] - STANDARD_TUNING[-1]
+    shapes = [
+        f"{chord_name(chord, transcription.key)} as "
+        f"{chord_name(replace(chord, root=(chord.root - lift) % 12), Key(0, minor=False))}"
+        for chord in chords[: _EXAMPLES + 1]
+    ]
+    too_low = any(note.midi < transcription.tuning[0] + capo for note in transcription.notes)
+    price = ", without the lowest notes" if too_low else ""
+    yield f"A capo on fret {capo} gives open chords{price}: play {', '.join(shapes)}."

@@ -1,0 +1,82 @@
+"""From a performance to its rhythm."""
+
+import numpy as np
+
+from tabbot.inference.arranging.rhythm import heads
+from tabbot.inference.arranging.rhythm.bars import find_bars, is_swung
+from tabbot.inference.arranging.rhythm.beats import track_beats
+from tabbot.inference.arranging.rhythm.edits import check_tempo
+from tabbot.inference.arranging.rhythm.features import FRAME_RATE, KNOWN_TEMPO
+from tabbot.inference.arranging.rhythm.network import Evidence, listen
+from tabbot.inference.arranging.rhythm.strums import group_strums
+from tabbot.inference.arranging.rhythm.tempo import frame_tempos
+from tabbot.inference.music.performance import Performance
+from tabbot.inference.music.transcription import Rhythm
+
+FEWEST_STROKES = 4  # that can show a pulse
+GUESSED_TEMPO = 90.0
+FREE_TIME = 0.45  # mean probability
+MARGIN = 3.0  # seconds before the first note and after the last through which the beat goes on
+EARLY = 0.06  # a beat this little before the recording starts is its first
+
+
+def find_rhythm(performance: Performance, *, tempo: float | None = None) -> Rhythm:
+    """Beats, bars and feel. A given tempo is kept to, though the beats still follow the player."""
+    if tempo is not None:
+        check_tempo(tempo)
+    notes = np.array(sorted((n.onset, n.offset, n.midi) for n in performance.notes)).reshape(-1, 3)
+    dead = np.array(performance.dead_notes)
+    groups = group_strums(performance.notes)
+    centres = [sum(performance.notes[i].onset for i in group) / len(group) for group in groups]
+    strokes = np.sort(np.concatenate([centres, dead]))
+    if len(strokes) < FEWEST_STROKES:
+        return _from_first_stroke(min(strokes, default=performance.start), performance.end, tempo)
+
+    start = max(performance.start - EARLY, strokes[0] - MARGIN)
+    end = min(max(performance.end, strokes[-1]), strokes[-1] + MARGIN)
+    times = np.arange(start - 0.5, end + 0.2, 1 / FRAME_RATE)
+    tempos, free_time = np.full(len(times), tempo), False
+    if tempo is None:
+        evidence = listen(notes, dead, times, tempo_known=False)
+        tempos, free_time = frame_tempos(evidence, strokes), _is_free(evidence)
+    # The network places the beats far better once it need not look for the tempo as well.
+    evidence = listen(notes, dead, _at_known_tempo(times, tempos), tempo_known=True)
+    beats = track_beats(evidence, performance.pulses, strokes[0])
+    beats = np.maximum(beats[(beats >= start) & (beats <= end)], performance.start)
+    if len(beats) < 2:
+        return _from_first_stroke(strokes[0], performance.end, tempo)
+    metre, opens_bar = find_bars(evidence, beats, strokes[0])
+    return Rhythm(
+        tempo=tempo or _tempo(beats, strokes),
+        beats=tuple(beats.tolist()),
+        downbeats=() if free_time else tuple(beats[opens_bar].tolist()),
+        metre=metre,
+        swing=not free_time and not metre.compound and is_swung(strokes, beats),
+        free_time=free_time,
+    )
+
+
+def _from_first_stroke(first: float, end: float, tempo: float | None) -> Rhythm:
+    period = 60 / (tempo or GUESSED_TEMPO)
+    beats = tuple(np.arange(first, max(end, first + period / 2), period).tolist())
+    if tempo is None:
+        return Rhythm(GUESSED_TEMPO, beats, (), free_time=True)
+    return Rhythm(tempo, beats, beats[::4])
+
+
+def _at_known_tempo(times: np.ndarray, tempos: np.ndarray) -> np.ndarray:
+    """Frames spaced so that the take passes at KNOWN_TEMPO."""
+    frames = np.cumsum(tempos / KNOWN_TEMPO)
+    return np.interp(np.arange(frames[0], frames[-1]), frames, times)
+
+
+def _tempo(beats: np.ndarray, strokes: np.ndarray) -> float:
+    """The mean over the beats that are played in, leaving out hesitations."""
+    periods = np.diff(beats)
+    played = periods[np.bincount(np.searchsorted(beats[1:-1], strokes), minlength=len(periods)) > 0]
+    usual = np.sort(played)[len(played) // 2]
+    return round(float(60 / played[np.abs(played / usual - 1) < 0.15].mean()), 1)
+
+
+def _is_free(evidence: Evidence) -> bool:
+    return bool(evidence.classes[evidence.active, heads.FREE.stop - 1].mean() > FREE_TIME)

@@ -1,0 +1,16 @@
+"""The classes that the beat network gives for each frame, side by side in one output."""
+
+import numpy as np
+
+from tabbot.inference.music.transcription import Metre
+
+PHASES = 16  # equal parts of the way from one beat to the next
+TEMPOS = np.geomspace(36, 256, 35)
+METRES = (Metre(4, 4), Metre(3, 4), Metre(6, 8))
+COUNTS = tuple((metre, beat) for metre in METRES for beat in range(metre.beats_per_bar))
+
+PHASE = slice(0, PHASES)
+TEMPO = slice(PHASE.stop, PHASE.stop + len(TEMPOS))
+COUNT = slice(TEMPO.stop, TEMPO.stop + len(COUNTS))
+FREE = slice(COUNT.stop, COUNT.stop + 2)  # in time, free
+HEADS = (PHASE, TEMPO, COUNT, FREE)

@@ -1,0 +1,175 @@
+"""Any common audio or video file as the mono samples that the models hear."""
+
+import io
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from typing import BinaryIO
+
+import av
+import numpy as np
+import soxr
+
+from tabbot.inference.audio.container import UNREADABLE, Block, SoundTrack
+from tabbot.inference.errors import AudioError, TooLongError
+from tabbot.inference.music.constants import SAMPLE_RATE
+from tabbot.inference.music.times import check_span, format_time
+
+MAX_SECONDS = 900.0
+_MIN_SECONDS = 0.2
+_PADDING_SECONDS = 0.2  # lossy encoders lengthen a file, which must not push it over the limit
+_SILENT_RMS = 1e-7  # -140 dBFS: below the last bit of a 24-bit file
+_LARGEST_SAMPLE = 1e5  # some editors write floats on the 16-bit scale; beyond that is damage
+_OPPOSED = -0.5  # the correlation under which a channel counts as wired backwards
+
+
+@dataclass(frozen=True, slots=True)
+class Audio:
+    samples: np.ndarray  # float32, mono, at SAMPLE_RATE
+    start: float = 0.0  # seconds in the file
+
+    @property
+    def end(self) -> float:
+        return self.start + len(self.samples) / SAMPLE_RATE
+
+
+def decode(
+    source: bytes | Path,
+    *,
+    start: float = 0,
+    end: float | None = None,
+    max_seconds: float = MAX_SECONDS,
+) -> Audio:
+    """The sound between `start` and `end`. The format is judged by content, never by name."""
+    check_span(start, end)
+    span = _Span(start, math.inf if end is None else end, max_seconds)
+    with _open(source) as file:
+        _refuse_long_file_early(file, span)
+        mixer = _Mixer()
+        audio = _read(file, span, mixer)
+        if mixer.opposed_channels():  # rare, and a second pass is leaner than keeping each channel
+            del audio
+            audio = _read(file, span, _Mixer(invert=mixer.opposed_channels()))
+    if (seconds := audio.end - audio.start) < _MIN_SECONDS:
+        raise AudioError(f"That recording is too short to transcribe: only {seconds:.2f} seconds.")
+    if mixer.loudest_rms() < _SILENT_RMS:
+        raise AudioError("That recording is silent.")
+    np.subtract(audio.samples, audio.samples.mean(), out=audio.samples)  # DC would pass for level
+    return audio
+
+
+@dataclass(frozen=True, slots=True)
+class _Span:
+    start: float
+    stop: float
+    max_seconds: float
+
+    @property
+    def limit(self) -> float:
+        return self.start + self.max_seconds + _PADDING_SECONDS
+
+    def too_long(self) -> TooLongError:
+        return TooLongError(
+            f"That recording is longer than {format_time(self.max_seconds)}, which is the limit: "
+            "choose a part of it with a start and an end."
+        )
+
+
+class _Mixer:
+    """Averages the channels, and learns on the way how loud they are and how they agree."""
+
+    def __init__(self, invert: Iterable[int] = ()) -> None:
+        self._invert = frozenset(invert)
+        self._products: dict[int, np.ndarray] = {}  # by channel count, which can change mid-file
+        self._length = 0
+
+    def mix(self, samples: np.ndarray) -> np.ndarray:
+        channels, length = samples.shape
+        samples[~(np.abs(samples) < _LARGEST_SAMPLE)] = 0  # NaN and infinity too
+        centred = samples - samples[:, :1]  # exact for a constant, unlike subtracting the mean
+        centred -= centred.mean(axis=1, keepdims=True)
+        self._products[channels] = self._products.get(channels, 0) + centred @ centred.T
+        self._length += length
+        signs = [-1 if channel in self._invert else 1 for channel in range(channels)]
+        return np.array(signs, np.float32) / channels @ samples
+
+    def loudest_rms(self) -> float:
+        return math.sqrt(self._main_products().max() / self._length)
+
+    def opposed_channels(self) -> list[int]:
+        """Those that would cancel the loudest one."""
+        products = self._main_products()
+        levels = np.sqrt(products.diagonal())
+        loudest = levels.argmax()
+        return np.flatnonzero(products[loudest] < _OPPOSED * levels[loudest] * levels).tolist()
+
+    def _main_products(self) -> np.ndarray:
+        return max(self._products.values(), key=np.max)
+
+
+def _open(source: bytes | Path) -> BinaryIO:
+    file: BinaryIO
+    if isinstance(source, Path):
+        try:
+            file = io.FileIO(source)
+        except OSError as error:
+            raise AudioError(f"I can't open that file: {str(error.strerror).lower()}.") from error
+        file.name = ""  # FFmpeg would take a hint from a wrong extension
+        if not file.seekable():
+            with file:
+                return _open(file.read())
+    else:
+        file = io.BytesIO(source)
+    if not file.read(1):
+        file.close()
+        raise AudioError("That file is empty.")
+    return file
+
+
+def _refuse_long_file_early(file: BinaryIO, span: _Span) -> None:
+    """A header only raises suspicion. The packets confirm it, or else decoding will."""
+    if span.stop <= span.limit:
+        return
+    with SoundTrack(file) as track:
+        if (track.claimed_seconds or math.inf) > span.limit and track.outlasts(span.limit):
+            raise span.too_long()
+
+
+def _read(file: BinaryIO, span: _Span, mixer: _Mixer) -> Audio:
+    pcm = bytearray()  # grows in place, where joining arrays would need the memory twice
+    start = time = None
+    try:
+        with SoundTrack(file) as track:
+            for rate, blocks in groupby(_within(span, track), key=lambda block: block.rate):
+                resampler = soxr.ResampleStream(rate, SAMPLE_RATE, 1)
+                for block in blocks:
+                    start = block.time if start is None else start
+                    lost = 0 if time is None else round((block.time - time) * rate)
+                    for samples in (np.zeros(lost, np.float32), mixer.mix(block.samples)):
+                        pcm += resampler.resample_chunk(samples).data
+                    time = block.end
+                pcm += resampler.resample_chunk(np.zeros(0, np.float32), last=True).data
+    except (av.FFmpegError, ValueError) as error:
+        raise AudioError(UNREADABLE) from error
+    if start is None:
+        raise AudioError(
+            f"That recording has no sound after {format_time(span.start)}."
+            if span.start
+            else "That file holds no sound: it is damaged or was cut off."
+        )
+    return Audio(np.frombuffer(pcm, np.float32), start)
+
+
+def _within(span: _Span, track: SoundTrack) -> Iterator[Block]:
+    for block in track.blocks(span.start):
+        if block.time >= span.stop:
+            return
+        end = min(block.end, span.stop)
+        if end > span.limit:
+            raise span.too_long()
+        first = max(round((span.start - block.time) * block.rate), 0)
+        last = round((end - block.time) * block.rate)
+        if first < last:
+            yield Block(block.time + first / block.rate, block.rate, block.samples[:, first:last])

@@ -1,0 +1,27 @@
+"""How far a recording is from concert pitch."""
+
+import numpy as np
+
+from tabbot.inference.music.constants import SAMPLE_RATE
+
+_FRAME = 4096
+_FRAMES_HEARD = 40
+_BINS = slice(15, 280)  # 80 to 1,500 Hz: higher partials are stretched sharp
+_LEAST_AGREEMENT = 0.2  # noise and speech have peaks at every pitch
+
+
+def cents_off(samples: np.ndarray) -> float:
+    """From -50 to 50: the circular mean of where spectral peaks fall between semitones."""
+    frames = samples[: len(samples) // _FRAME * _FRAME].reshape(-1, _FRAME)
+    loudest = np.argsort(np.einsum("ij,ij->i", frames, frames))[::-1][: 3 * _FRAMES_HEARD]
+    frames = frames[loudest[:: 1 + len(loudest) // (_FRAMES_HEARD + 1)]]
+    spectra = np.abs(np.fft.rfft(frames * np.hanning(_FRAME).astype(np.float32))[:, _BINS]) + 1e-12
+    below, centre, above = spectra[:, :-2], spectra[:, 1:-1], spectra[:, 2:]
+    prominent = centre > 0.1 * spectra.max(axis=1, keepdims=True, initial=0)
+    peaks = np.nonzero((centre > below) & (centre > above) & prominent)
+    low, top, high = np.log(below[peaks]), np.log(centre[peaks]), np.log(above[peaks])
+    bins = _BINS.start + 1 + peaks[1] + (low - high) / (2 * (low - 2 * top + high) - 1e-9)
+    semitones = 12 * np.log2(bins * SAMPLE_RATE / _FRAME / 440)
+    weights = np.sqrt(centre[peaks])
+    mean = np.sum(weights * np.exp(2j * np.pi * semitones)) / (weights.sum() + 1e-12)
+    return float(np.angle(mean) / (2 * np.pi) * 100) if abs(mean) > _LEAST_AGREEMENT else 0.0

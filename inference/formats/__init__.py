@@ -1,0 +1,37 @@
+"""Everything a player sees or downloads. All of it is read from one `Score`."""
+
+from importlib import import_module
+
+from tabbot.inference.formats.json_record import json_line
+from tabbot.inference.formats.options import (
+    DEFAULTS,
+    PHONE_WIDTH,
+    WIDE_WIDTH,
+    Format,
+    RenderOptions,
+)
+from tabbot.inference.music.score import Score
+from tabbot.inference.music.transcription import Transcription
+from tabbot.inference.notation import build_score
+
+__all__ = ["PHONE_WIDTH", "WIDE_WIDTH", "Format", "RenderOptions", "export", "export_score"]
+
+
+def export(
+    transcription: Transcription,
+    format: Format,
+    *,
+    title: str = "",
+    options: RenderOptions = DEFAULTS,
+) -> bytes:
+    """The transcription as a file. In JSON the title is given as `file`."""
+    score = build_score(transcription, title=title)
+    if format == Format.JSON:
+        return json_line(transcription, score)
+    return export_score(score, format, options)
+
+
+def export_score(score: Score, format: Format, options: RenderOptions = DEFAULTS) -> bytes:
+    """Any format but JSON, which holds times as played that a score does not keep."""
+    # Each format is the module of its name, so its library loads only when it is asked for.
+    return import_module(f"{__name__}.{Format(format)}").write(score, options)

@@ -1,0 +1,1 @@
+"""The drawn page that the PNG and the PDF share."""

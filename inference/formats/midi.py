@@ -1,0 +1,93 @@
+"""A Standard MIDI File of the score as written, at the tempo played."""
+
+from collections.abc import Iterator
+from io import BytesIO
+
+import numpy as np
+from mido import Message, MetaMessage, MidiFile, MidiTrack, bpm2tempo
+
+from tabbot.inference.formats.options import RenderOptions
+from tabbot.inference.formats.playback import STEEL_GUITAR, Sound, glide, seconds_per_tick, sounds
+from tabbot.inference.formats.values import quarters_per_minute, signature
+from tabbot.inference.formats.words import key_symbol, title_in
+from tabbot.inference.music.constants import STRINGS
+from tabbot.inference.music.performance import Note, Technique
+from tabbot.inference.music.score import TICKS_PER_QUARTER, Score
+
+_RESOLUTION = 20  # file ticks a score tick
+_BEND_RANGE = 12  # semitones
+_BEND_STEP = 0.02  # seconds
+
+Timed = tuple[int, Message | MetaMessage]
+
+
+def write(score: Score, options: RenderOptions) -> bytes:
+    file = MidiFile(ticks_per_beat=TICKS_PER_QUARTER * _RESOLUTION)
+    end = sum(bar.ticks for bar in score.bars) * _RESOLUTION
+    notes = list(_notes(score))
+    channels = sorted({message.channel for _, message in notes})
+    setup = [(0, message) for channel in channels for message in _guitar(channel)]
+    guitar = [(0, MetaMessage("track_name", name="Guitar")), *setup, *notes]
+    file.tracks += [_track(list(_conductor(score)), end), _track(guitar, end)]
+    data = BytesIO()
+    file.save(file=data)
+    return data.getvalue()
+
+
+def _track(timed: list[Timed], end: int) -> MidiTrack:
+    # At one tick a note ends before the next begins, so that a repeated pitch is not cut off.
+    timed.sort(key=lambda pair: (pair[0], pair[1].type != "note_off"))
+    track, now = MidiTrack(), 0
+    for tick, message in [*timed, (end, MetaMessage("end_of_track"))]:
+        message.time, now = tick - now, tick
+        track.append(message)
+    return track
+
+
+def _conductor(score: Score) -> Iterator[Timed]:
+    yield 0, MetaMessage("track_name", name=title_in(score, "latin-1"))
+    yield 0, MetaMessage("set_tempo", tempo=bpm2tempo(quarters_per_minute(score)))
+    yield 0, MetaMessage("key_signature", key=key_symbol(score))
+    tick, before = 0, None
+    for bar in score.bars:
+        if bar.ticks != before:
+            metre = signature(bar.ticks, score.metre)
+            fraction = {"numerator": metre.numerator, "denominator": metre.denominator}
+            yield tick, MetaMessage("time_signature", **fraction)
+        tick, before = tick + bar.ticks * _RESOLUTION, bar.ticks
+
+
+def _guitar(channel: int) -> Iterator[Message]:
+    yield Message("program_change", channel=channel, program=STEEL_GUITAR)
+    for control, value in ((101, 0), (100, 0), (6, _BEND_RANGE), (38, 0)):  # the bend range
+        yield Message("control_change", channel=channel, control=control, value=value)
+
+
+def _notes(score: Score) -> Iterator[Timed]:
+    """One channel holds what it can; a bend or a unison takes the channel of its string."""
+    busy_until: dict[int, float] = {}
+    for sound in sounds(score):
+        if (note := sound.note) is None:
+            continue
+        channel = 0
+        if sound.glides or busy_until.get(note.midi, 0) > sound.start:
+            channel = sound.string or STRINGS + 1
+        else:
+            busy_until[note.midi] = sound.end
+        start, end = round(sound.start * _RESOLUTION), round(sound.end * _RESOLUTION)
+        if sound.glides:
+            yield from _bends(sound, note, channel, seconds_per_tick(score))
+        soft = note.techniques & {Technique.LEGATO, Technique.SLIDE, Technique.PALM_MUTE}
+        velocity = 68 if soft else 88
+        yield start, Message("note_on", channel=channel, note=note.midi, velocity=velocity)
+        yield end, Message("note_off", channel=channel, note=note.midi)
+
+
+def _bends(sound: Sound, note: Note, channel: int, tick_seconds: float) -> Iterator[Timed]:
+    length = (sound.end - sound.start) * tick_seconds
+    seconds = np.arange(0, length, _BEND_STEP)
+    wheel = np.clip(np.rint(glide(note, seconds, length) * 8192 / _BEND_RANGE), -8192, 8191)
+    for index in np.flatnonzero(np.diff(wheel, prepend=0)):
+        tick = int((sound.start + seconds[index] / tick_seconds) * _RESOLUTION)
+        yield tick, Message("pitchwheel", channel=channel, pitch=int(wheel[index]))
+    yield round(sound.end * _RESOLUTION), Message("pitchwheel", channel=channel, pitch=0)

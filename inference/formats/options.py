@@ -1,0 +1,48 @@
+"""What can be asked of the renderers."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from tabbot.inference.errors import OptionError
+
+PHONE_WIDTH = 38  # Discord wraps code blocks near 40 columns on a phone
+WIDE_WIDTH = 80
+NARROWEST = 20  # room for the longest chord name or bend
+SLOWEST, FASTEST = 0.25, 2.0
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    PNG = "png"
+    PDF = "pdf"
+    MIDI = "midi"
+    GP5 = "gp5"
+    MUSICXML = "musicxml"
+    CHORDPRO = "chordpro"
+    OGG = "ogg"
+
+    @property
+    def suffix(self) -> str:
+        return {"text": ".txt", "midi": ".mid", "chordpro": ".cho"}.get(self, f".{self}")
+
+
+@dataclass(frozen=True, slots=True)
+class RenderOptions:
+    width: int = WIDE_WIDTH  # text: the longest line
+    chord_sheet: bool = False  # text: bars of chord names instead of tab
+    easy_shapes: bool = False  # the simplest shape of each chord instead of those played
+    left_handed: bool = False  # pictures: mirror the chord boxes and the neck map
+    fretboard_only: bool = False  # PNG: leave out the engraved sheet
+    speed: float = 1.0  # playback, as a share of the tempo played
+    count_in: bool = False
+    click: bool = False
+
+    def __post_init__(self) -> None:
+        if self.width < NARROWEST:
+            raise OptionError(f"A tab needs a width of at least {NARROWEST} columns.")
+        if not SLOWEST <= self.speed <= FASTEST:
+            raise OptionError(f"The playback speed must be between {SLOWEST} and {FASTEST:g}.")
+
+
+DEFAULTS = RenderOptions()

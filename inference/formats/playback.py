@@ -1,0 +1,98 @@
+"""The score as it sounds: ties joined, swing applied, ringing notes held. Times are in ticks."""
+
+from dataclasses import dataclass
+from math import pi
+
+import numpy as np
+
+from tabbot.inference.formats.events import Event, read_measures
+from tabbot.inference.music.performance import Note, Technique
+from tabbot.inference.music.score import TICKS_PER_QUARTER, Score, Stroke, beat_ticks
+
+STEEL_GUITAR = 25  # General MIDI, counted from 0
+_EIGHTH = TICKS_PER_QUARTER // 2
+_SWUNG_EIGHTH = 2 * TICKS_PER_QUARTER // 3
+_VIBRATO_DEPTH, _VIBRATO_HERTZ = 0.3, 5.5
+_LONGEST_RISE = 0.18  # seconds that a bend takes
+
+
+@dataclass(slots=True)
+class Sound:
+    start: float
+    end: float
+    string: int | None
+    note: Note | None  # None: a dead hit
+    order: int = 0  # how many strings the strum crosses before this one
+
+    @property
+    def glides(self) -> bool:
+        note = self.note
+        return note is not None and bool(note.bend or Technique.VIBRATO in note.techniques)
+
+
+def seconds_per_tick(score: Score) -> float:
+    return 60 / (score.tempo * beat_ticks(score.metre))
+
+
+def sounds(score: Score) -> list[Sound]:
+    """In order of their start."""
+    found: list[Sound] = []
+    held: list[Sound] = []
+    on_string: dict[int, Sound] = {}
+    bar_start = 0
+    swings = score.swing and beat_ticks(score.metre) == TICKS_PER_QUARTER
+    for measure in read_measures(score):
+        swung = _swung_eighths(measure.events) if swings else {}
+        for event in measure.events:
+            tick, until = event.column.tick, event.column.tick + event.column.ticks
+            start, end = bar_start + swung.get(tick, tick), bar_start + swung.get(until, until)
+            if event.column.tied:
+                for sound in held:
+                    sound.end = max(sound.end, end)
+                continue
+            held = _strike(event, start, end, seconds_per_tick(score))
+            found += held
+            for sound in held:
+                if sound.string is not None:
+                    if before := on_string.get(sound.string):
+                        before.end = min(before.end, start)
+                    on_string[sound.string] = sound
+        bar_start += measure.bar.ticks
+    for sound in on_string.values():
+        sound.end = min(sound.end, bar_start)
+    return found
+
+
+def glide(note: Note, seconds: np.ndarray, length: float) -> np.ndarray:
+    """Semitones above the fretted pitch at each time into a note of this length."""
+    rise = min(_LONGEST_RISE, length / 3)
+    top = note.bend * np.clip(seconds / rise, 0, 1)
+    if note.bend_released:
+        top = top * np.clip((0.9 * length - seconds) / rise, 0, 1)
+    if Technique.VIBRATO in note.techniques:
+        swell = np.clip(seconds / rise - bool(note.bend), 0, 1)
+        top = top + _VIBRATO_DEPTH * swell * np.sin(2 * pi * _VIBRATO_HERTZ * seconds)
+    return top
+
+
+def _swung_eighths(events: tuple[Event, ...]) -> dict[int, int]:
+    """Where each off-beat eighth falls. A beat divided in any other way is played as written."""
+    ticks = [event.column.tick for event in events]
+    finer = {tick // TICKS_PER_QUARTER for tick in ticks if tick % _EIGHTH}
+    return {
+        tick: tick - _EIGHTH + _SWUNG_EIGHTH
+        for tick in ticks
+        if tick % TICKS_PER_QUARTER == _EIGHTH and tick // TICKS_PER_QUARTER not in finer
+    }
+
+
+def _strike(event: Event, start: float, end: float, tick_seconds: float) -> list[Sound]:
+    struck = [Sound(start, end, None, note) for note in event.unplayable]
+    for one in event.fretted:
+        heard = (one.note.offset - one.note.onset) / tick_seconds if event.column.let_ring else 0
+        struck.append(Sound(start, max(end, start + heard), one.string, one.note))
+    struck += [Sound(start, end, string, None) for string in event.dead_strings]
+    if stroke := event.column.stroke:
+        for order, sound in enumerate(struck if stroke == Stroke.DOWN else reversed(struck)):
+            sound.order = order
+    return struck

@@ -1,0 +1,76 @@
+"""The words around the music, worded once for every format."""
+
+import unicodedata
+from collections.abc import Sequence
+from string import digits
+
+from tabbot.inference.arranging import harmony
+from tabbot.inference.music.performance import Note
+from tabbot.inference.music.score import Bar, Score
+from tabbot.inference.music.transcription import Key
+
+_LONGEST_TITLE = 120
+_DIRECTION_OVERRIDES = frozenset(map(chr, [*range(0x202A, 0x202F), *range(0x2066, 0x206A)]))
+
+
+def clean_title(score: Score) -> str:
+    """The title on one line, without anything that a terminal, a parser or an encoder acts on."""
+    kept = (
+        " " if unicodedata.category(char) in ("Cc", "Cs") or char in _DIRECTION_OVERRIDES else char
+        for char in unicodedata.normalize("NFC", score.title)
+        if char not in "\ufffe\uffff"  # XML cannot hold these
+    )
+    return " ".join("".join(kept).split())[:_LONGEST_TITLE].rstrip()
+
+
+def title_in(score: Score, encoding: str) -> str:
+    """The title, with the letters that an encoding lacks transliterated."""
+    title = clean_title(score)
+    if title.isascii():
+        return title
+    from anyascii import anyascii
+
+    spelled = (char if char.encode(encoding, "ignore") else anyascii(char) for char in title)
+    return "".join(spelled)[:_LONGEST_TITLE]
+
+
+def pace(score: Score) -> str:
+    if score.free_time:
+        return "free time"
+    return f"{score.tempo:.0f} bpm in {score.metre}" + (", swung" if score.swing else "")
+
+
+def setup(score: Score) -> str:
+    """How to tune, such as `Drop D tuning (D A D G B e), capo 2`."""
+    strings = " ".join(score.string_names)
+    named = score.tuning_name.upper().replace(" ", "") != strings.upper().replace(" ", "")
+    tuning = f"{score.tuning_name} tuning ({strings})" if named else f"Tuning {strings}"
+    return tuning + (f", capo {score.capo}" if score.capo else "")
+
+
+def facts(score: Score) -> list[str]:
+    return [f"Key of {score.key_name}, {pace(score)}", setup(score)]
+
+
+def bar_label(bar: Bar, score: Score) -> str:
+    """A bar's number, or in free time its place in the recording; "?" marks a doubtful one."""
+    minutes, seconds = divmod(round(bar.start), 60)
+    return (f"{minutes}:{seconds:02}" if score.free_time else str(bar.number)) + "?" * bar.doubtful
+
+
+def key_of(score: Score) -> Key:
+    return Key((7 * score.key_fifths + 9 * score.key_minor) % 12, score.key_minor)
+
+
+def key_symbol(score: Score) -> str:
+    """Such as Eb or F#m."""
+    return score.key_name.split()[0] + "m" * score.key_minor
+
+
+def note_name(midi: int, score: Score, *, octave: bool = True) -> str:
+    name = harmony.note_name(midi, key_of(score))
+    return name if octave else name.rstrip(f"-{digits}")
+
+
+def unplayable_text(notes: Sequence[Note], score: Score) -> str:
+    return " ".join(["unplayable:", *(note_name(note.midi, score) for note in notes)])

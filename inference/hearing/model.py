@@ -1,0 +1,90 @@
+"""A loaded model of any kind: audio in, what was played out."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tabbot.inference.errors import ModelError, NoGuitarError
+from tabbot.inference.hearing import heads, multitask
+from tabbot.inference.hearing.manifest import read_manifest
+from tabbot.inference.hearing.runtime import CPU, Device, open_session
+from tabbot.inference.hearing.windows import WINDOW_LENGTHS
+from tabbot.inference.music.constants import HOP, SAMPLE_RATE
+from tabbot.inference.music.performance import Performance
+from tabbot.models import DEFAULT_MODEL
+
+if TYPE_CHECKING:
+    from tabbot.inference.audio.decoding import Audio
+
+
+class Model:
+    def __init__(self, source: Path | bytes, device: Device = "auto") -> None:
+        self.session = open_session(source, device)
+        self.manifest = read_manifest(self.session.get_modelmeta().custom_metadata_map)
+        if self.manifest.kind not in ("multitask", "paper"):
+            raise ModelError(f"That is a {self.manifest.kind} model, not one that hears audio.")
+        if self.manifest.kind == "multitask" and self.manifest.classes != heads.CLASSES:
+            raise ModelError("That model knows other pitches or chords than this tabbot does.")
+
+    @property
+    def provider(self) -> str:
+        """The ONNX Runtime execution provider that is really in use."""
+        return str(self.session.get_providers()[0])
+
+    def warm(self) -> None:
+        """Proves that the model runs, and does the first-call work so that no player waits."""
+        noise = np.random.default_rng(0).standard_normal(2 * SAMPLE_RATE, np.float32)
+        try:
+            self._hear(noise)
+            if self.manifest.kind == "multitask" and self.provider != CPU:
+                for frames in WINDOW_LENGTHS:
+                    self._run(np.zeros((1, frames * HOP), np.float32))
+        except Exception as error:  # a file can load and still hold any graph or manifest
+            raise ModelError("That model loads but does not run.") from error
+
+    def hear(self, audio: "Audio") -> Performance:
+        try:
+            performance = self._hear(audio.samples)
+        except Exception:
+            # CUDA reports a lack of memory in several ways, as errors with no common class.
+            if self.provider == CPU:
+                raise
+            self.session.set_providers([CPU])
+            performance = self._hear(audio.samples)
+        if not performance.notes:
+            raise NoGuitarError("I couldn't hear a guitar in that recording.")
+        return _delayed(performance, audio.start) if audio.start else performance
+
+    def _hear(self, samples: np.ndarray) -> Performance:
+        if self.manifest.kind == "paper":
+            from tabbot.inference.hearing.paper import slices
+
+            return slices.hear(self.session, self.manifest, samples)
+        return multitask.hear(self._run, self.manifest.thresholds, samples)
+
+    def _run(self, audio: np.ndarray) -> list[np.ndarray]:
+        return list(self.session.run(heads.OUTPUTS, {"audio": audio}))
+
+
+def load_model(source: Path | bytes | None = None, *, device: Device = "auto") -> Model:
+    """An ONNX file or its content; the bundled model unless given."""
+    if isinstance(source, Path) and not source.is_file():
+        raise ModelError(f"There is no model file at {source}.")
+    return Model(DEFAULT_MODEL if source is None else source, device)
+
+
+def _delayed(heard: Performance, delay: float) -> Performance:
+    return replace(
+        heard,
+        start=heard.start + delay,
+        end=heard.end + delay,
+        notes=tuple(
+            replace(n, onset=n.onset + delay, offset=n.offset + delay) for n in heard.notes
+        ),
+        chords=tuple(replace(c, start=c.start + delay, end=c.end + delay) for c in heard.chords),
+        dead_notes=tuple(time + delay for time in heard.dead_notes),
+        pulses=tuple(replace(pulse, time=pulse.time + delay) for pulse in heard.pulses),
+        faint_onsets=tuple(replace(o, time=o.time + delay) for o in heard.faint_onsets),
+    )

@@ -1,0 +1,53 @@
+"""Hearing with the default model: correct the tuning, run the network, decode its outputs."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import soxr
+
+from tabbot.inference.audio.intonation import cents_off
+from tabbot.inference.hearing.chord_decoder import decode_chords
+from tabbot.inference.hearing.note_decoder import decode_dead_notes, decode_notes, decode_pulses
+from tabbot.inference.hearing.stiffness import with_stiffness_evidence
+from tabbot.inference.hearing.windows import LEAD_IN, Network, activate
+from tabbot.inference.music.constants import FRAME_RATE, SAMPLE_RATE
+from tabbot.inference.music.performance import Note, Performance
+
+_TOLERATED_CENTS = 10  # the network is trained to ignore this much
+_CONVINCING_SECONDS = 3.0  # of notes sounding, summed over the strings
+_CONVINCING_SHARE = 0.3  # of a short take
+
+
+def hear(network: Network, thresholds: Mapping[str, float], samples: np.ndarray) -> Performance:
+    """Times count from the first sample."""
+    seconds, cents = len(samples) / SAMPLE_RATE, cents_off(samples)
+    stretch = 1.0
+    if abs(cents) > _TOLERATED_CENTS:
+        stretch = 2 ** (cents / 1200)
+        samples = soxr.resample(samples, SAMPLE_RATE, SAMPLE_RATE * stretch)
+
+    def clock(frames: np.ndarray) -> np.ndarray:
+        return np.clip(((frames - LEAD_IN) / FRAME_RATE / stretch).round(3), 0, seconds)
+
+    heard = activate(network, samples)
+    notes, faint_onsets = decode_notes(heard.notes, thresholds, clock)
+    if not _is_guitar(notes, seconds, thresholds):
+        notes = ()
+    return Performance(
+        start=0.0,
+        end=seconds,
+        notes=with_stiffness_evidence(notes, samples, SAMPLE_RATE * stretch),
+        chords=decode_chords(heard.chords, heard.bass, notes, thresholds, clock),
+        dead_notes=decode_dead_notes(heard.events, notes, thresholds["dead_note"], clock),
+        pulses=decode_pulses(heard.events, clock),
+        cents=round(cents, 1),
+        faint_onsets=faint_onsets,
+    )
+
+
+def _is_guitar(notes: tuple[Note, ...], seconds: float, thresholds: Mapping[str, float]) -> bool:
+    """Other sounds give a few brief, doubtful notes. Playing has a certain one, or many likely."""
+    best = max((note.confidence for note in notes), default=0)
+    sounding = sum(note.offset - note.onset for note in notes)
+    enough = sounding >= min(_CONVINCING_SECONDS, _CONVINCING_SHARE * seconds)
+    return best > thresholds["likely_guitar" if enough else "certain_guitar"]

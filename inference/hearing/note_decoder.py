@@ -1,0 +1,131 @@
+"""Notes, gestures and pulses from the network's frame-by-frame outputs."""
+
+from collections.abc import Callable, Mapping
+from operator import attrgetter
+
+import numpy as np
+
+from tabbot.inference.hearing import heads
+from tabbot.inference.music.constants import FRAME_RATE, LOWEST_MIDI
+from tabbot.inference.music.measures import distance_to_nearest
+from tabbot.inference.music.performance import SLURS, FaintOnset, Note, Pulse, Technique
+
+Clock = Callable[[np.ndarray], np.ndarray]  # fractional frames -> seconds in the file
+
+_PEAK_REACH = 2  # frames either way
+_STRING_FRAMES = 8
+_SLUR_FRAMES = 2
+_SHORTEST_NOTE = 3  # frames
+_SHORTEST_VIBRATO = 12
+_COMPANY_SECONDS = 2.0
+_DEAD_NOTE_CLEARANCE = 0.05  # seconds from any pitched note
+_FAINTEST = 0.1  # onset or pulse
+
+
+def decode_notes(
+    grid: np.ndarray, thresholds: Mapping[str, float], clock: Clock
+) -> tuple[tuple[Note, ...], tuple[FaintOnset, ...]]:
+    """The notes, and the onsets too faint to be notes, in (frames, pitches, NOTE_CHANNELS)."""
+    onsets = np.ascontiguousarray(grid[..., heads.ONSET])
+    frames, pitches, exact = _peaks(onsets, _FAINTEST)
+    confidence = sigmoid(onsets[frames, pitches]).astype(float).round(3)
+    company = _near_sure_onset(frames, confidence, thresholds["sure_onset"])
+    kept = company & (confidence > thresholds["onset"])
+    found = (clock(exact), pitches + LOWEST_MIDI, confidence)
+    faint = map(FaintOnset, *(column[company & ~kept].tolist() for column in found))
+    frames, pitches, exact, confidence = frames[kept], pitches[kept], exact[kept], confidence[kept]
+    ends = _ends(grid[..., heads.SOUNDING] < _logit(thresholds["sounding"]), frames, pitches)
+
+    # Every frame of every note, end to end, so that each measure is one reduction.
+    lengths = ends - frames
+    firsts = np.cumsum(lengths) - lengths
+    ages = np.arange(lengths.sum()) - np.repeat(firsts, lengths)
+    cells = grid[np.repeat(frames, lengths) + ages, np.repeat(pitches, lengths)]
+
+    def mean(values: np.ndarray, first_frames: int) -> np.ndarray:
+        total = np.add.reduceat(values * (ages < first_frames)[:, None], firsts)
+        return total / np.minimum(lengths, first_frames)[:, None]
+
+    strings = mean(softmax(cells[:, heads.STRING]), _STRING_FRAMES)
+    marks = sigmoid(cells[:, heads.MARK])
+    at_attack, throughout = mean(marks, _SLUR_FRAMES), mean(marks, 4 * _STRING_FRAMES)
+    marked = {
+        mark: (at_attack if mark in SLURS else throughout)[:, index] > thresholds[mark]
+        for index, mark in enumerate(heads.MARKS)
+    }
+    lift = cells[:, heads.BEND]
+    tops = np.maximum.reduceat(np.minimum(lift, np.roll(lift, 2)) * (ages >= 2), firsts)
+    marked[Technique.BEND] = tops > thresholds[Technique.BEND]
+    marked[Technique.VIBRATO] &= lengths >= _SHORTEST_VIBRATO
+    bends = np.where(marked[Technique.BEND], np.clip(np.rint(tops + 0.1), 1, 3), 0).astype(int)
+    released = marked[Technique.BEND] & (lift[firsts + lengths - 2] < 0.35 * tops)
+    techniques: list[frozenset[Technique]] = [frozenset()] * len(frames)
+    for mark, flags in marked.items():
+        for index in np.flatnonzero(flags):
+            techniques[index] |= {mark}
+
+    rows = zip(
+        clock(exact).tolist(),
+        clock(ends).tolist(),
+        (pitches + LOWEST_MIDI).tolist(),
+        confidence.tolist(),
+        map(tuple, strings.round(4).tolist()),
+        techniques,
+        bends.tolist(),
+        released.tolist(),
+        strict=True,
+    )
+    notes = sorted((Note(*row) for row in rows if row[1] > row[0]), key=attrgetter("onset", "midi"))
+    return tuple(notes), tuple(sorted(faint, key=attrgetter("time")))
+
+
+def decode_dead_notes(
+    events: np.ndarray, notes: tuple[Note, ...], threshold: float, clock: Clock
+) -> tuple[float, ...]:
+    times = clock(_peaks(events[:, [heads.DEAD_NOTE]], threshold)[2])
+    gaps = distance_to_nearest(times, np.array([note.onset for note in notes]))
+    return tuple(times[(gaps > _DEAD_NOTE_CLEARANCE) & (gaps < _COMPANY_SECONDS)].tolist())
+
+
+def decode_pulses(events: np.ndarray, clock: Clock) -> tuple[Pulse, ...]:
+    frames, _, exact = _peaks(events[:, [heads.BEAT]], _FAINTEST)
+    chances = sigmoid(events[frames][:, [heads.BEAT, heads.DOWNBEAT]].astype(float)).round(3)
+    return tuple(map(Pulse, clock(exact).tolist(), *chances.T.tolist()))
+
+
+def sigmoid(logits: np.ndarray) -> np.ndarray:
+    return 0.5 + 0.5 * np.tanh(logits / 2)
+
+
+def softmax(logits: np.ndarray) -> np.ndarray:
+    powers = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return powers / powers.sum(axis=-1, keepdims=True)
+
+
+def _logit(probability: float) -> float:
+    return float(np.log(probability / (1 - probability)))
+
+
+def _peaks(logits: np.ndarray, threshold: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Frame, column and fractional frame of each peak in time, in order of frame."""
+    frames, columns = np.nonzero(logits[_PEAK_REACH:-_SHORTEST_NOTE] > _logit(threshold))
+    frames += _PEAK_REACH
+    steps = np.arange(-_PEAK_REACH, _PEAK_REACH + 1)
+    around = logits[frames[:, None] + steps, columns[:, None]]
+    highest = around.argmax(axis=1) == _PEAK_REACH
+    weights = sigmoid(around[highest].astype(float)) ** 2
+    frames = frames[highest]
+    return frames, columns[highest], frames + weights @ steps / weights.sum(axis=1)
+
+
+def _near_sure_onset(frames: np.ndarray, confidence: np.ndarray, sure: float) -> np.ndarray:
+    """Talk and noise give stray doubtful onsets; playing has sure ones near its doubtful ones."""
+    return distance_to_nearest(frames, frames[confidence > sure]) < _COMPANY_SECONDS * FRAME_RATE
+
+
+def _ends(silent: np.ndarray, frames: np.ndarray, pitches: np.ndarray) -> np.ndarray:
+    """Where each note falls silent or is struck again."""
+    stops = silent.T.copy()
+    stops[pitches, frames] = stops[:, -1] = True
+    places, rows = np.flatnonzero(stops), pitches * len(silent)
+    return places[np.searchsorted(places, rows + frames + _SHORTEST_NOTE)] - rows

@@ -1,0 +1,83 @@
+"""A transcription as written music. Every renderer and exporter reads this."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from tabbot.inference.music.chord import Chord
+from tabbot.inference.music.performance import Note
+from tabbot.inference.music.transcription import Metre
+
+TICKS_PER_QUARTER = 24  # divides into 32nd notes and 16th-note triplets
+
+
+def bar_ticks(metre: Metre) -> int:
+    return 4 * TICKS_PER_QUARTER * metre.numerator // metre.denominator
+
+
+def beat_ticks(metre: Metre) -> int:
+    return bar_ticks(metre) // metre.beats_per_bar
+
+
+class Stroke(StrEnum):
+    DOWN = "D"  # low string first
+    UP = "U"
+
+
+@dataclass(frozen=True, slots=True)
+class Shape:
+    """A chord as fingered. Both tuples run from the low string to the high one."""
+
+    name: str
+    frets: tuple[int | None, ...]  # from the capo; None: not played
+    fingers: tuple[int | None, ...]  # 1 is the index finger; one finger on many strings is a barre
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    """What is struck together. It lasts until the next column; with no notes it is a rest."""
+
+    tick: int  # from the start of the bar
+    ticks: int  # always one writable value: plain, dotted or triplet
+    time: float  # seconds in the file
+    notes: tuple[Note, ...] = ()  # at most one a string; unplayable ones have string None
+    tied: bool = False  # holds the notes of the column before instead of striking them
+    dead_strings: tuple[int, ...] = ()
+    stroke: Stroke | None = None
+    let_ring: bool = False  # the notes sound on through later columns
+
+
+@dataclass(frozen=True, slots=True)
+class ChordMark:
+    tick: int
+    chord: Chord | None  # None: the harmony stops
+    name: str  # spelled for the key, at sounding pitch; "N.C." for None
+
+
+@dataclass(frozen=True, slots=True)
+class Bar:
+    number: int  # as printed and as corrections count: a pickup is 0, the first full bar 1
+    ticks: int  # the columns add up to this; a pickup is shorter than the metre
+    start: float  # seconds in the file
+    end: float
+    columns: tuple[Column, ...]
+    chords: tuple[ChordMark, ...] = ()  # the chord in force at tick 0, if any, then each change
+    doubtful: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    title: str  # user text
+    bars: tuple[Bar, ...]
+    tempo: float  # beats a minute; in 6/8 a beat is a dotted quarter
+    metre: Metre
+    swing: bool  # eighths are written straight and played long-short
+    free_time: bool  # bars are only equal stretches of time: draw no bar lines or stems
+    key_name: str  # such as "Eb major"
+    key_fifths: int  # sharps, or minus the flats
+    key_minor: bool
+    tuning: tuple[int, ...]
+    tuning_name: str  # such as "Drop D"
+    string_names: tuple[str, ...]  # low to high, such as E A D G B e
+    capo: int
+    shapes: tuple[Shape, ...]  # those played, in order of first use; empty for a solo
+    remarks: tuple[str, ...] = ()  # sentences the player must see with the tab

@@ -1,0 +1,37 @@
+from dataclasses import replace
+
+from tabbot.inference.arranging.arrange import arrange
+from tabbot.inference.corrections import retune
+from tabbot.inference.music.performance import FaintOnset
+from tabbot.inference.music.tuning import TUNINGS
+from tests.inference.arranging.fingering.guitar import columns, frets, performance, strum
+
+
+def lone(shape, name, seconds):
+    return performance(strum(0.1, shape, seconds=seconds), [(0, name)])
+
+
+def test_a_ringing_strum_gets_its_hidden_octaves_with_low_confidence():
+    result = arrange(lone("1x321x", "F", seconds=2))
+    assert columns(result) == [frets("133211")]
+    assert [note.midi for note in result.notes if note.confidence < 0.5] == [48, 65]
+
+
+def test_nothing_is_added_to_a_short_strum_a_whole_shape_or_the_bass():
+    for shape, name, seconds in (("1x321x", "F", 0.4), ("5x555x", "Am7", 2), ("xx2210", "Am", 2)):
+        assert columns(arrange(lone(shape, name, seconds))) == [frets(shape)]
+
+
+def test_a_faint_onset_counts_only_if_the_hand_is_holding_it():
+    shapes = ["x54555", "x5x555", "x54555"]  # not a standard shape: the neighbours vouch for it
+    heard = performance([n for beat, shape in enumerate(shapes) for n in strum(beat / 2, shape)])
+    assert columns(arrange(heard)) == [frets(shape) for shape in shapes]
+    faint = replace(heard, faint_onsets=(FaintOnset(0.5, 54, 0.35), FaintOnset(0.5, 57, 0.45)))
+    assert columns(arrange(faint)) == [frets("x54555")] * 3
+
+
+def test_the_notes_do_not_depend_on_the_tuning_asked_for():
+    heard = lone("3x000x", "G", 2)
+    plain = arrange(heard)
+    for other in (arrange(heard, tuning=TUNINGS["Open G"]), retune(plain, capo=5)):
+        assert [note.midi for note in other.notes] == [note.midi for note in plain.notes]

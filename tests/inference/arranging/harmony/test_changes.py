@@ -1,0 +1,51 @@
+from dataclasses import replace
+from itertools import pairwise
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tabbot.inference.arranging.harmony import chord_changes, chord_name
+from tabbot.inference.music.transcription import Key, Rhythm
+from tests.inference.arranging.fingering.guitar import note, performance, strum, strummed
+
+STEADY = Rhythm(120, tuple(beat / 2 for beat in range(16)), (0.0, 2.0, 4.0, 6.0))
+STRUMS = strummed("C=x32010 " * 4).notes
+
+
+def changes(notes, chords, rhythm=STEADY):
+    spans = chord_changes(performance(notes, chords), rhythm)
+    return [(span.start, chord_name(span.chord, Key(0, False))) for span in spans]
+
+
+def test_changes_move_to_the_beat_and_flickers_go():
+    heard = [(0, "C"), (1.9, "Am"), (2.05, "F"), (3.76, "G"), (5.2, "N.C."), (5.8, "G")]
+    assert changes(STRUMS, heard) == [(0, "C"), (2, "F"), (4, "G")]
+
+
+def test_free_time_changes_stay_where_they_were_heard():
+    free = replace(STEADY, free_time=True, downbeats=())
+    assert changes(STRUMS, [(0, "C"), (1.8, "F")], free) == [(0, "C"), (1.8, "F")]
+
+
+def test_one_short_strum_keeps_its_chord():
+    stab = strum(0.9, "x32010", seconds=0.2)
+    assert "C" in dict(changes(stab, [(0.9, "C"), (1.1, "N.C.")])).values()
+
+
+def test_a_single_note_line_gets_no_chords():
+    melody = [note(i / 4, midi, seconds=0.3) for i, midi in enumerate([60, 64, 67, 72] * 4)]
+    assert changes(melody, [(0, "C")]) == [(0, "N.C.")]
+
+
+def test_ringing_arpeggios_and_power_chords_are_chords():
+    arpeggio = [note(i / 4, midi, seconds=1) for i, midi in enumerate([48, 52, 55, 60] * 4)]
+    assert changes(arpeggio, [(0, "C")]) == [(0, "C")]
+    assert changes(strummed("A5=57xxxx").notes, [(0, "A5")]) == [(0, "A5")]
+
+
+@given(st.dictionaries(st.floats(0, 8), st.sampled_from(["C", "G", "Am", "N.C."]), max_size=12))
+def test_the_chords_always_cover_the_take_once(heard):
+    played = performance(STRUMS, sorted(heard.items()))
+    spans = chord_changes(played, STEADY)
+    assert (spans[0].start, spans[-1].end) == (played.start, played.end)
+    assert all(a.start < a.end == b.start and a.chord != b.chord for a, b in pairwise(spans))

@@ -1,0 +1,94 @@
+import pytest
+
+from tabbot.inference import corrections
+from tabbot.inference.arranging.arrange import arrange
+from tabbot.inference.errors import OptionError
+from tabbot.inference.music.transcription import Metre
+from tabbot.inference.music.tuning import TUNINGS
+from tabbot.inference.notation import build_score
+from tests.inference.arranging.fingering.guitar import columns, frets, line, strummed
+
+
+@pytest.fixture(scope="module")
+def song():
+    return arrange(strummed("G=355433 C=x35553 G=355433 C=x35553"), tempo=120)
+
+
+@pytest.fixture(scope="module")
+def melody():
+    return arrange(line([64, 62, 60, 62, 64, 67, 64, 62] * 4), tempo=120)
+
+
+def names(transcription):
+    return [[mark.name for mark in bar.chords] for bar in build_score(transcription).bars]
+
+
+def bar_frets(transcription):
+    return {
+        bar.number: [note.fret for column in bar.columns for note in column.notes]
+        for bar in build_score(transcription).bars
+    }
+
+
+def test_a_capo_refingers_and_can_be_taken_off(song):
+    clamped = corrections.retune(song, capo=3)
+    assert set(columns(clamped)) == {frets("022100"), frets("x02220")}
+    assert corrections.retune(clamped, capo=0) == song
+
+
+def test_a_new_tuning_keeps_the_capo_and_the_pitches(melody):
+    lowered = corrections.retune(corrections.retune(melody, capo=2), "whole step down")
+    assert (lowered.tuning, lowered.capo) == (TUNINGS["Whole step down"], 2)
+    assert not lowered.tuning_detected
+    assert [lowered.tuning[-n.string] + 2 + n.fret for n in lowered.notes] == [
+        n.midi for n in melody.notes
+    ]
+
+
+def test_tempo_metre_and_beat_one(song):
+    assert corrections.scale_tempo(song, 0.5).rhythm.tempo == pytest.approx(song.rhythm.tempo / 2)
+    assert corrections.set_tempo(song, 60).rhythm.tempo == pytest.approx(60, rel=0.05)
+    assert corrections.set_metre(song, " 3 / 4").rhythm.metre == Metre(3, 4)
+    moved = corrections.move_beat_one(song, 1)
+    assert moved.rhythm.downbeats[1] - song.rhythm.downbeats[1] == pytest.approx(0.5, abs=0.05)
+    assert moved.notes == song.notes
+
+
+def test_a_renamed_chord_changes_one_bar_and_outlives_other_corrections(song):
+    renamed = corrections.rename_chord(corrections.rename_chord(song, 2, "Dm"), 2, "Am7")
+    assert names(renamed)[:4] == [["G"], ["Am7"], ["G"], ["C"]]
+    assert len(renamed.renamed_chords) == 1
+    later = corrections.retune(corrections.scale_tempo(renamed, 2), capo=3)
+    assert names(later)[:5] == [["G"], ["G"], ["Am7"], ["Am7"], ["G"]]
+
+
+@pytest.mark.parametrize("fret", [0, 5, 9, 14])
+def test_bars_move_to_a_fret_and_the_others_stay(melody, fret):
+    before, after = bar_frets(melody), bar_frets(corrections.play_near(melody, 2, 3, fret))
+    assert all(fret - 2 <= f <= fret + 4 for f in after[2] + after[3])
+    assert all(after[bar] == before[bar] for bar in before if bar not in (2, 3))
+
+
+def test_the_later_of_two_positions_wins(melody):
+    moved = corrections.play_near(corrections.play_near(melody, 1, 3, 14), 2, 2, 0)
+    assert max(bar_frets(moved)[2]) <= 3 and min(bar_frets(moved)[3]) >= 12
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("retune", (None, 13)),
+        ("retune", ((40, 45),)),
+        ("scale_tempo", (float("nan"),)),
+        ("set_tempo", (0,)),
+        ("set_metre", ("waltz",)),
+        ("set_metre", ("4/0",)),
+        ("rename_chord", (99, "C")),
+        ("rename_chord", (1, "H13")),
+        ("play_near", (3, 2, 5)),
+        ("play_near", (1, 2, 30)),
+    ],
+)
+def test_senseless_corrections_are_refused(song, name, arguments):
+    with pytest.raises(OptionError):
+        getattr(corrections, name)(song, *arguments)

@@ -1,0 +1,47 @@
+import keras
+import librosa
+import numpy as np
+import pytest
+
+from tabbot.inference.hearing import heads
+from tabbot.inference.hearing.model import load_model
+from tabbot.inference.music.constants import HOP, SAMPLE_RATE
+from tabbot.models import MODEL_FOLDER
+from tabbot.training.networks.multitask import frontend
+from tabbot.training.networks.multitask.blend import blend
+from tabbot.training.networks.multitask.fast_gradients import speed_up_gradients
+from tabbot.training.networks.multitask.network import build_network
+from tabbot.training.networks.multitask.run import WEIGHTS, Recipe, Run
+
+AUDIO = np.random.default_rng(0).standard_normal((1, 32 * HOP), np.float32)
+
+
+def test_the_front_end_is_librosas_wavelets_as_a_matrix_product():
+    signal = keras.Input(AUDIO.shape[1:])
+    ours = np.array(keras.Model(signal, frontend.log_cqt(signal))(AUDIO))[0, 16, :, :3].ravel()
+    lowest = librosa.midi_to_hz(frontend.LOWEST_SEMITONE - 1 / 3)
+    hertz = librosa.cqt_frequencies(len(ours), fmin=lowest, bins_per_octave=36)
+    kernels, lengths = librosa.filters.wavelet(freqs=hertz, sr=SAMPLE_RATE, gamma=frontend.GAMMA)
+    frame = AUDIO[0, 16 * HOP - kernels.shape[1] // 2 :][: kernels.shape[1]]
+    theirs = np.abs(kernels @ frame) * np.sqrt(lengths)
+    assert np.exp((ours - 0.4) * 2.5) - 0.01 == pytest.approx(theirs, abs=0.06)
+
+
+def test_the_shipped_weights_are_the_shipped_model_in_the_form_that_trains():
+    network = build_network(samples=AUDIO.shape[1])
+    network.load_weights(MODEL_FOLDER / "default.weights.h5")
+    speed_up_gradients(network)
+    served = load_model().session.run(heads.OUTPUTS, {"audio": AUDIO})
+    for ours, theirs in zip(network(AUDIO), served, strict=True):
+        np.testing.assert_allclose(ours, theirs, atol=2e-3)
+
+
+def test_a_blend_lies_between_its_two_runs(tmp_path):
+    network = build_network(width=4)
+    for name, value in (("start.weights.h5", 1.0), (WEIGHTS, 3.0)):
+        network.set_weights([np.full_like(weight, value) for weight in network.get_weights()])
+        network.save_weights(tmp_path / name)
+    Run(Recipe(width=4)).save(tmp_path)
+    blend(tmp_path, tmp_path / "start.weights.h5", tmp_path / "blend", share=0.75)
+    network.load_weights(tmp_path / "blend" / WEIGHTS)
+    assert all(np.all(weight == 2.5) for weight in network.get_weights())

@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tabbot.inference.music.chord import Chord
+from tabbot.inference.music.constants import HIGHEST_FRET, HIGHEST_MIDI, LOWEST_MIDI, SAMPLE_RATE
+from tabbot.inference.music.tuning import TUNINGS
+from tabbot.training.datasets.guitarset import AnnotatedNote, Annotation
+from tabbot.training.synthesis.composing import compose
+from tabbot.training.synthesis.composing.song import QUALITY_WEIGHTS
+from tabbot.training.synthesis.composing.voicings import Voicer
+from tabbot.training.synthesis.labelling import piece_from
+from tabbot.training.synthesis.partials import measure_string
+from tabbot.training.synthesis.rendering.modelled import ModelledGuitar
+
+seeds = st.integers(0, 2**32 - 1)
+
+
+@given(seeds, st.sampled_from([0, 1, -1]))
+def test_composed_pieces_have_one_note_a_string_on_real_frets(seed, strings_lower):
+    piece = compose(np.random.default_rng(seed), 6)
+    pitches = {(note.onset, note.midi) for note in piece.notes}
+    piece.move_across_strings(strings_lower)
+    for before, note in piece.with_predecessors():
+        assert (note.onset, note.midi) in pitches
+        assert LOWEST_MIDI <= note.midi <= HIGHEST_MIDI
+        assert 0 <= piece.fret(note) <= HIGHEST_FRET
+        assert before is None or before.offset <= note.onset < note.offset
+
+
+@given(
+    seeds,
+    st.builds(Chord, st.integers(0, 11), st.sampled_from(list(QUALITY_WEIGHTS))),
+    st.sampled_from(list(TUNINGS.values())),
+)
+def test_a_voicing_sounds_the_chord_it_is_labelled(seed, asked, tuning):
+    chord, frets = Voicer(np.random.default_rng(seed), tuning).voice(asked)
+    sounded = {
+        (low + fret) % 12 for low, fret in zip(tuning, frets, strict=True) if fret is not None
+    }
+    assert chord.quality == asked.quality
+    assert chord.pitch_classes - {(chord.root + 7) % 12} <= sounded <= chord.pitch_classes
+
+
+@pytest.mark.parametrize(("string", "fret", "midi"), [(6, 0, 40), (6, 10, 50), (2, 5, 64)])
+def test_a_modelled_note_has_its_pitch_and_its_stiffness(string, fret, midi):
+    guitar = ModelledGuitar(np.random.default_rng(0), "steel")
+    pitch, stiffness = measure_string(guitar.tone(midi, string, fret, SAMPLE_RATE, 0), midi)
+    assert pitch == pytest.approx(midi, abs=0.06)
+    assert stiffness == pytest.approx(guitar.stiffness(string, midi), rel=0.15)
+
+
+def labelled(pitch_at):
+    times = np.arange(0, 1, 0.0116)
+    contour = np.column_stack([times, pitch_at(times)])
+    note = AnnotatedNote(0, 1, float(contour[:, 1].mean()), 3, contour)
+    return piece_from(Annotation("solo", 1, (note,), (), (), (), (), "C:major")).notes[0]
+
+
+def test_a_contour_tells_a_bend_from_a_jump_and_from_vibrato():
+    bent = labelled(lambda t: np.interp(t, (0.1, 0.3), (62, 64)))
+    assert (bent.midi, round(bent.bend.semitones)) == (62, 2)
+    assert labelled(lambda t: np.where(t < 0.1, 62, 64)).bend is None
+    assert labelled(lambda t: 62 + 0.2 * np.sin(2 * np.pi * 6 * t)).marks == {"vibrato"}

@@ -1,0 +1,1 @@
+"""The hand model, which helps choose strings."""

@@ -1,0 +1,124 @@
+"""Fits the hand model, a conditional random field, to the strings of the training annotations."""
+
+import json
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from tabbot.inference.arranging.fingering import features
+from tabbot.inference.arranging.fingering.decoder import evidence_scores
+from tabbot.inference.arranging.fingering.features import TABLES, Features, Weights
+from tabbot.inference.arranging.fingering.lattice import Lattice, build_lattice, state_probabilities
+from tabbot.inference.arranging.fingering.take import Take, read_take
+from tabbot.inference.arranging.rhythm import group_strums
+from tabbot.inference.music.constants import HIGHEST_FRET, STRINGS
+from tabbot.inference.music.performance import Performance
+from tabbot.training.datasets.guitarset import read_annotation, take_names
+from tabbot.training.networks.hands.examples import composed_pieces, heard_noisily
+from tabbot.training.synthesis.chance import Rng, between
+from tabbot.training.synthesis.labelling import piece_from
+from tabbot.training.synthesis.piece import Piece
+
+EPOCHS = 6
+_RATE = 0.25
+_SHRINK = 0.02  # pull toward the starting weights, for each take
+_FLAT_SHARE = 0.4  # of the takes are shown without evidence, so that the model stands alone
+# GuitarSet's players keep to the middle of the neck. Learners stay at the nut, and leads go high.
+_NUT_SHARE, _HIGH_SHARE = 0.3, 0.1
+_COMPOSED_SHARE = 0.1  # generated pieces in each style, for each played one
+_CERTAIN = 50.0
+
+
+def fit_hand_model(data: Path, output: Path) -> None:
+    pieces = [
+        piece_from(read_annotation(data, name)) for name in take_names(data, validation=False)
+    ]
+    tables = {name: table.round(2).tolist() for name, table in fit(pieces).items()}
+    lines = [f'"{name}": {json.dumps(table)}' for name, table in tables.items()]
+    output.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+
+
+def fit(played: Sequence[Piece], *, epochs: int = EPOCHS, seed: int = 0) -> Weights:
+    """AdaGrad on the likelihood of the true strings; the hand's position is never given."""
+    rng = np.random.default_rng(seed)
+    start, weights = _starting_weights(), _starting_weights()
+    squares = {name: np.ones(shape) for name, shape in TABLES.items()}
+    for _ in range(epochs):
+        pieces = [_moved(piece, rng) for piece in played]
+        pieces += composed_pieces(rng, round(_COMPOSED_SHARE * len(played)))
+        for index in rng.permutation(len(pieces)):
+            quality = 0.0 if rng.random() < _FLAT_SHARE else rng.uniform(0.5, 2.5)
+            performance = heard_noisily(pieces[index], quality, rng)
+            for name, slope in _gradient(performance, pieces[index], weights).items():
+                slope -= _SHRINK * (weights[name] - start[name])
+                squares[name] += slope**2
+                weights[name] += _RATE * slope / np.sqrt(squares[name])
+    return weights
+
+
+def _moved(piece: Piece, rng: Rng) -> Piece:
+    """Sometimes slides a piece without open strings down to the nut, or a solo up the neck."""
+    frets = [piece.fret(note) for note in piece.notes]
+    moved = piece.cropped(0.0, math.inf)
+    draw = rng.random()
+    if draw < _NUT_SHARE:
+        moved.transpose(-min(frets))
+    elif draw < _NUT_SHARE + _HIGH_SHARE and min(frets) > 0 and not piece.chords:
+        moved.transpose(min(between(rng, 3, 8), HIGHEST_FRET - 2 - max(frets)))
+    return moved
+
+
+def _starting_weights() -> Weights:
+    """Enough to fix what a position means: the index finger's fret, which is costly to leave."""
+    weights = {name: np.zeros(shape) for name, shape in TABLES.items()}
+    finger = np.array([-5, -1.5, 0, 0, 0, 0, -1.5, -5])
+    weights["fingers"] += finger[:, None] + finger
+    weights["fingers"][:, 7, 0] = 0
+    weights["shift"] -= np.sqrt(np.arange(TABLES["shift"][1])) * 2
+    return weights
+
+
+def _gradient(performance: Performance, piece: Piece, weights: Weights) -> Weights:
+    """Feature counts with the true strings less those expected."""
+    notes = performance.notes
+    take = read_take(notes, group_strums(notes), performance.chords, piece.tuning, 0)
+    scores = evidence_scores(notes)
+    truth = np.eye(STRINGS)[[STRINGS - note.string for note in piece.notes]]
+    lattice = build_lattice(take, scores + _CERTAIN * truth, weights)
+
+    true = _expectations(take, lattice, _CERTAIN * truth)
+    expected = _expectations(take, lattice, scores)
+    states, changes, shifts = map(np.subtract, true, expected)
+
+    gradient = {name: np.zeros(shape) for name, shape in TABLES.items()}
+
+    def count(found: Features, amounts: np.ndarray) -> None:
+        for name, index in found.items():
+            cells, shares = np.broadcast_arrays(np.ravel_multi_index(index, TABLES[name]), amounts)
+            counts = np.bincount(cells.ravel(), shares.ravel(), gradient[name].size)
+            gradient[name] += counts.reshape(TABLES[name])
+
+    fingerings = np.bincount(
+        lattice.kept.ravel(), states.sum(axis=2).ravel(), len(take.candidates.group)
+    )
+    for found in features.fingering_features(take):
+        count(found, fingerings)
+    count(features.position_features(take, lattice.kept), states)
+    count(features.change_features(take, lattice.kept), changes)
+    count(features.shift_features(), shifts)
+    return gradient
+
+
+def _expectations(take: Take, lattice: Lattice, scores: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Probabilities of each state and change of fingering, and counts of each shift."""
+    emission = lattice.emission(scores)
+    forward, backward = lattice.forward(emission), lattice.backward(emission)
+    before, after, shift = forward[:-1], backward[1:], np.array(lattice.shift)
+    changes = lattice.change * (before @ shift @ after.transpose(0, 2, 1))
+    moves = shift * (before.transpose(0, 2, 1) @ lattice.change @ after)
+    totals = changes.sum(axis=(1, 2), keepdims=True)
+    shifts = np.zeros((features.PACES, *shift.shape[1:]))
+    np.add.at(shifts, features.paces(take), moves / totals)
+    return state_probabilities(forward, backward, emission), changes / totals, shifts

@@ -1,0 +1,182 @@
+"""The default model: a multitask CNN over time x pitch with a slower, wider middle."""
+
+import keras
+import numpy as np
+from keras import KerasTensor as Tensor
+from keras import layers, ops
+
+from tabbot.inference.hearing import heads
+from tabbot.inference.music.chord import QUALITIES
+from tabbot.inference.music.constants import LOWEST_MIDI, PITCHES
+from tabbot.training.networks.multitask.frontend import (
+    CHANNELS,
+    LOWEST_SEMITONE,
+    SEMITONES,
+    log_cqt,
+)
+
+# Semitones from a pitch to what explains it: the notes it could be a partial of, then its partials.
+HARMONICS = (-19, -12, -7, 0, 7, 12, 19, 24, 28, 31, 34, 36)
+# How far these are stretched tells the string, since each string has its own stiffness.
+HIGH_HARMONICS = (38, 40, 42, 43, 44, 45, 46, 47, 48, 49, 50)
+_CONTEXT_WIDTH = 192
+_HARMONY_WIDTH = 48
+_REGISTERS = (40, 48, 57, 69)  # MIDI centres: the same pitch class means more in the bass
+
+
+def build_network(width: int = 32, samples: int | None = None) -> keras.Model:
+    """(batch, samples) audio at unit level -> the outputs of `hearing.heads`.
+
+    Any whole number of chord steps will do for `samples`; None leaves it free.
+    """
+    audio = keras.Input((samples,), name="audio")
+    spectrum = _RandomEqualiser()(log_cqt(audio))
+    partials = _unit(_unit(spectrum, 16, (3, 3)), 16, (3, 1))
+
+    fast = _unit(_stack(_unit(partials, 8, 1), HARMONICS), width, 1, bias_by_pitch=True)
+    for dilation in ((1, 1), (1, 12)):
+        fast = _residual(fast, dilation)
+
+    stride = (heads.CHORD_STRIDE, 1)
+    steady = _stack(_unit(partials, 12, stride, strides=stride), HARMONICS + HIGH_HARMONICS)
+    slow = layers.add(
+        [
+            _unit(steady, 2 * width, 1, bias_by_pitch=True),
+            _unit(fast, 2 * width, stride, strides=stride),
+        ]
+    )
+    for dilation in ((1, 1), (2, 12)):
+        slow = _residual(slow, dilation)
+    local, context = slow, _context(slow)
+    spread = layers.Reshape((-1, PITCHES, 8))(layers.Dense(PITCHES * 8)(context))
+    slow = layers.add([slow, _unit(spread, 2 * width, 1)])
+    for dilation in ((1, 7), (4, 5)):
+        slow = _residual(slow, dilation)
+
+    fast = layers.add([fast, layers.Conv2DTranspose(width, stride, strides=stride)(slow)])
+    for dilation in ((2, 12), (1, 1)):
+        fast = _residual(fast, dilation)
+
+    rare = keras.initializers.Constant(-4.0)
+    notes = layers.Conv2D(heads.NOTE_CHANNELS, 1, bias_initializer=_note_bias, dtype="float32")(
+        fast
+    )
+    events = layers.Dense(heads.CHORD_STRIDE * heads.EVENT_CHANNELS, bias_initializer=rare)
+    outputs = (
+        notes,
+        layers.Reshape((-1, heads.EVENT_CHANNELS))(events(context)),
+        *_harmony(notes, local),
+    )
+    named = [
+        layers.Identity(name=name, dtype="float32")(output)
+        for name, output in zip(heads.OUTPUTS, outputs, strict=True)
+    ]
+    return keras.Model(audio, named)
+
+
+def _note_bias(shape: tuple[int], dtype: str | None = None) -> Tensor:
+    bias = np.zeros(shape)
+    bias[[heads.ONSET, heads.SOUNDING]] = -5.0, -3.0
+    return ops.convert_to_tensor(bias, dtype)
+
+
+def _unit(
+    x: Tensor,
+    channels: int,
+    kernel: int | tuple[int, int],
+    *,
+    bias_by_pitch: bool = False,
+    **options: tuple[int, int],
+) -> Tensor:
+    x = layers.Conv2D(channels, kernel, padding="same", use_bias=False, **options)(x)
+    x = layers.BatchNormalization(momentum=0.95)(x)
+    return layers.ReLU()(_PitchBias()(x) if bias_by_pitch else x)
+
+
+def _residual(x: Tensor, dilation: tuple[int, int]) -> Tensor:
+    return layers.add([x, _unit(x, x.shape[-1], 3, dilation_rate=dilation)])
+
+
+def _stack(x: Tensor, intervals: tuple[int, ...]) -> Tensor:
+    """For each pitch, the features found at each interval from it."""
+    below = LOWEST_SEMITONE - LOWEST_MIDI - min(intervals)
+    above = max(0, LOWEST_MIDI + PITCHES + max(intervals) - LOWEST_SEMITONE - SEMITONES)
+    padded = layers.ZeroPadding2D(((0, 0), (below, above)))(x)
+    starts = [interval - min(intervals) for interval in intervals]
+    return layers.concatenate([padded[:, :, start : start + PITCHES] for start in starts])
+
+
+def _context(x: Tensor) -> Tensor:
+    """Sees every pitch over several seconds: the harmony, the hand's position, the instrument."""
+    x = layers.Reshape((-1, 1, PITCHES * 8))(_unit(x, 8, 1))
+    x = _unit(x, _CONTEXT_WIDTH, 1)
+    for dilation in (1, 2, 4, 8, 16, 1):
+        dropped = layers.SpatialDropout2D(0.1)(x)
+        x = layers.add([x, _unit(dropped, _CONTEXT_WIDTH, (3, 1), dilation_rate=(dilation, 1))])
+    return layers.Reshape((-1, _CONTEXT_WIDTH))(x)
+
+
+def _harmony(notes: Tensor, features: Tensor) -> tuple[Tensor, Tensor]:
+    """Chord and bass logits, from the notes heard and with the same weights for every root.
+
+    A head that reads the context branch instead learns the few real takes by heart.
+    """
+    chances = layers.AveragePooling2D((heads.CHORD_STRIDE, 1))(_NoteChances()(notes))
+    x = _FromEachRoot()(layers.concatenate([chances, _unit(features, 2, 1)]))
+    x = _unit(x, _HARMONY_WIDTH, 1)
+    for dilation in (1, 2, 4, 8, 16, 1):
+        x = layers.add([x, _unit(x, _HARMONY_WIDTH, (3, 1), dilation_rate=(dilation, 1))])
+    scores = layers.Conv2D(len(QUALITIES) + 2, 1, kernel_initializer="zeros", dtype="float32")(x)
+    chords = layers.Permute((1, 3, 2), dtype="float32")(scores[..., 2:])
+    chords = layers.Reshape((-1, 12 * len(QUALITIES)), dtype="float32")(chords)
+    no_chord = ops.mean(scores[..., 0], axis=-1, keepdims=True)
+    return ops.concatenate([no_chord, chords], axis=-1), scores[..., 1]
+
+
+class _PitchBias(layers.Layer):
+    def build(self, shape: tuple[int, ...]) -> None:
+        self.bias = self.add_weight(shape=shape[2:], initializer="zeros", name="bias")
+
+    def call(self, x: Tensor) -> Tensor:
+        return x + self.bias
+
+
+class _NoteChances(layers.Layer):
+    """The onset and sounding probabilities, which the chord loss must not bend."""
+
+    def call(self, notes: Tensor) -> Tensor:
+        return ops.stop_gradient(ops.sigmoid(notes[..., heads.ONSET : heads.SOUNDING + 1]))
+
+
+class _FromEachRoot(layers.Layer):
+    """(steps, pitches, channels) -> (steps, 12 roots, each interval in each register)."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        midi = LOWEST_MIDI + np.arange(PITCHES)
+        registers = [np.interp(midi, _REGISTERS, row) for row in np.eye(len(_REGISTERS))]
+        intervals = np.eye(12)[(midi[:, None] - np.arange(12)) % 12]
+        self.fold = np.einsum("pri,gp->prig", intervals, registers).reshape(PITCHES, -1)
+
+    def call(self, x: Tensor) -> Tensor:
+        fold = ops.convert_to_tensor(self.fold.T, self.compute_dtype)
+        features = len(self.fold.T) // 12 * x.shape[-1]
+        return ops.reshape(ops.matmul(fold, x), (ops.shape(x)[0], -1, 12, features))
+
+
+class _RandomEqualiser(layers.Layer):
+    """In training, a fresh gain and tone for every clip, so that a reused clip differs."""
+
+    def __init__(self) -> None:
+        super().__init__(dtype="float32")
+        self.seeds = keras.random.SeedGenerator()
+        orders = np.arange(16)[:, None]
+        ripples = np.cos(np.pi * orders * np.linspace(0, 1, SEMITONES)) * 0.12 / (1 + orders) ** 0.7
+        self.ripples = np.repeat(ripples, CHANNELS, axis=1).astype(np.float32)
+
+    def call(self, x: Tensor, training: bool = False) -> Tensor:
+        if not training:
+            return x
+        amounts = keras.random.normal((ops.shape(x)[0], len(self.ripples)), seed=self.seeds)
+        tone = ops.matmul(amounts, ops.convert_to_tensor(self.ripples))
+        return x + ops.reshape(tone, (-1, 1, SEMITONES, CHANNELS))

@@ -1,5 +1,0 @@
-"""Training of the system of Jadhav et al. 2022, the baseline for the default model."""
-
-from training.paper.train import export_paper, train_paper
-
-__all__ = ["export_paper", "train_paper"]

@@ -1,0 +1,1 @@
+"""Composed pieces, and the instruments, amps and rooms that make them sound."""

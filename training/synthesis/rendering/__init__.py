@@ -1,0 +1,148 @@
+"""Parts to audio. Each string is one voice, and a new note cuts off the last."""
+
+import numpy as np
+from scipy.signal import lfilter
+
+from tabbot.inference.music.constants import SAMPLE_RATE
+from tabbot.inference.music.performance import SLURS, Technique
+from tabbot.training.synthesis.chance import Rng, between, log_uniform, pick
+from tabbot.training.synthesis.corpus import Corpus, Kind
+from tabbot.training.synthesis.piece import Piece, PlayedNote
+from tabbot.training.synthesis.rendering.filters import (
+    attack_level,
+    coloured_noise,
+    fade_out,
+    gain_of,
+    mix_in,
+    read_at,
+)
+from tabbot.training.synthesis.rendering.modelled import ModelledGuitar
+from tabbot.training.synthesis.rendering.sampled import SampledGuitar
+
+Guitar = ModelledGuitar | SampledGuitar
+
+_LONGEST_NOTE = 5.0
+_ATTACK_LEAD = 0.005  # annotated onsets trail the first sound by about this much
+_CURVE_STEP = 32
+
+
+def render(
+    piece: Piece,
+    guitar: Guitar,
+    seconds: float,
+    rng: Rng,
+    *,
+    corpus: Corpus | None = None,
+    cents: float = 0.0,
+) -> np.ndarray:
+    """The dry sound of the piece. A corpus adds recorded scratches and handling noise."""
+    track = np.zeros(round(seconds * SAMPLE_RATE), np.float32)
+    string_cents = cents + rng.normal(0, log_uniform(rng, 2, 9), 6)
+    release = log_uniform(rng, 0.015, 0.09)
+    palm = log_uniform(rng, 7, 25), log_uniform(rng, 0.015, 0.05)
+    pairs = piece.with_predecessors()
+    successors = {id(before): note for before, note in pairs if before}
+    for _, note in pairs:
+        if note.dead:
+            mix_in(track, _scratch(note, guitar, rng, corpus), note.onset, gain_of(note.level - 6))
+            continue
+        after = successors.get(id(note))
+        fade = release * rng.uniform(0.6, 1.5)
+        end = note.offset + fade * 0.6
+        if after and after.onset < end:
+            # The pick stops the string just before it strikes; a slur leaves no gap.
+            fade = 0.012 if after.marks & SLURS else rng.uniform(0.008, 0.035)
+            end = after.onset + (0.008 if after.marks & SLURS else rng.uniform(-0.008, 0.004))
+        length = max(256, int(min(end - note.onset, _LONGEST_NOTE) * SAMPLE_RATE))
+        midi = note.midi + (string_cents[note.string - 1] + rng.normal(0, 3)) / 100
+        wave = _sound(note, after, midi, piece.fret(note), length, guitar, rng)
+        if Technique.PALM_MUTE in note.marks:
+            wave = _damped(wave, *palm)
+        mix_in(track, fade_out(wave, fade), note.onset - _ATTACK_LEAD, gain_of(note.level))
+    if rng.random() < 0.6:
+        _add_playing_noise(track, piece, guitar, rng, corpus)
+    return track
+
+
+def _sound(
+    note: PlayedNote,
+    after: PlayedNote | None,
+    midi: float,
+    fret: int,
+    length: int,
+    guitar: Guitar,
+    rng: Rng,
+) -> np.ndarray:
+    # A slurred note starts past the attack that it does not have.
+    skip = int(rng.uniform(0.04, 0.15) * SAMPLE_RATE) if note.marks & SLURS else 0
+    semitones = _pitch_curve(note, after, length, rng)
+    if semitones is None:
+        wave = guitar.tone(midi, note.string, fret, length + skip, note.level)[skip:]
+    else:
+        positions = skip + np.cumsum(np.repeat(2 ** (semitones / 12), _CURVE_STEP)[:length])
+        tone = guitar.tone(midi, note.string, fret, int(positions[-1]) + 2, note.level)
+        wave = read_at(tone, positions[positions < len(tone)])
+    if skip:
+        fade_out(wave[::-1], 0.006)
+    return wave
+
+
+def _pitch_curve(
+    note: PlayedNote, after: PlayedNote | None, length: int, rng: Rng
+) -> np.ndarray | None:
+    """Semitones off the note's pitch, every _CURVE_STEP samples; None for a steady note."""
+    times = np.arange(0, length, _CURVE_STEP) / SAMPLE_RATE
+    curves = []
+    if note.bend:
+        curves.append(note.bend.curve(times))
+    if Technique.VIBRATO in note.marks or (note.bend and rng.random() < 0.25):
+        swell = np.clip((times - rng.uniform(0.03, 0.15)) / 0.1, 0, 1)
+        wobble = np.sin(2 * np.pi * rng.uniform(4, 7.5) * times) + rng.uniform(0, 1)
+        curves.append(log_uniform(rng, 0.1, 0.45) * swell * wobble)
+    if after and Technique.SLIDE in after.marks:
+        leap, arrival = after.midi - note.midi, after.onset - note.onset
+        travel = max(min(abs(leap) * rng.uniform(0.015, 0.04), arrival / 2), 0.001)
+        frets = leap * np.clip(1 - (arrival - times) / travel, 0, 1)
+        curves.append(0.75 * np.trunc(frets) + 0.25 * frets)
+    if rng.random() < 0.15:  # a hard pluck starts sharp, and a finger may land a fret short
+        short = not note.marks and not note.bend and rng.random() < 0.08
+        curves.append(
+            -1.0 * (times < rng.uniform(0.015, 0.035))
+            if short
+            else rng.uniform(0.03, 0.25) * np.exp(-times / rng.uniform(0.05, 0.3))
+        )
+    return np.sum(curves, axis=0) if curves else None
+
+
+def _damped(wave: np.ndarray, decay: float, treble_seconds: float) -> np.ndarray:
+    """Under the palm the treble dies at once and the rest soon after."""
+    times = np.arange(len(wave), dtype=np.float32) / SAMPLE_RATE
+    bass = lfilter([0.0144], [1, -1.76, 0.7744], wave).astype(np.float32)
+    return (bass + (wave - bass) * np.exp(-times / treble_seconds)) * np.exp(-decay * times) * 1.4
+
+
+def _scratch(note: PlayedNote, guitar: Guitar, rng: Rng, corpus: Corpus | None) -> np.ndarray:
+    hit = corpus.sound(Kind.MUTED_HIT, rng) if corpus and rng.random() < 0.4 else None
+    if hit:
+        return fade_out(hit.samples[:3000] * np.float32(0.3 / attack_level(hit.samples)), 0.05)
+    tone = guitar.tone(note.midi + rng.uniform(-2, 2), note.string, 5, 2048, 0)[:2048]
+    times = np.arange(len(tone), dtype=np.float32) / SAMPLE_RATE
+    noise = coloured_noise(rng, 2048, rng.uniform(-0.7, 0), low=120)[: len(tone)]
+    return (tone + noise * rng.uniform(0.2, 0.8)) * np.exp(-times / rng.uniform(0.006, 0.016))
+
+
+def _add_playing_noise(
+    track: np.ndarray, piece: Piece, guitar: Guitar, rng: Rng, corpus: Corpus | None
+) -> None:
+    """Squeaks, knocks, and open strings that ring in sympathy or as a finger leaves."""
+    for _ in range(min(len(piece.notes), between(rng, 1, 5))):
+        note = pick(rng, piece.notes)
+        noise = corpus.sound(Kind.HANDLING, rng) if corpus and rng.random() < 0.5 else None
+        if noise:
+            mix_in(track, noise.samples, note.offset, gain_of(rng.uniform(-25, -4)))
+            continue
+        string = pick(rng, (note.string, between(rng, 1, 6)))
+        length = int(log_uniform(rng, 0.15, 1.5) * SAMPLE_RATE)
+        ghost = guitar.tone(piece.tuning[-string], string, 0, length, -15)
+        fade_out(fade_out(ghost, 0.1)[::-1], 0.04)
+        mix_in(track, ghost, pick(rng, (note.onset, note.offset)), gain_of(rng.uniform(-36, -22)))

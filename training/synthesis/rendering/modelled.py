@@ -1,0 +1,133 @@
+"""A guitar made of stiff strings, different every time."""
+
+import numpy as np
+
+from tabbot.inference.hearing.stiffness import OPEN_STIFFNESS, string_stiffness
+from tabbot.inference.music.constants import SAMPLE_RATE
+from tabbot.inference.music.measures import hertz_of
+from tabbot.training.synthesis.chance import Rng, log_uniform, pick_weighted
+from tabbot.training.synthesis.rendering.filters import coloured_noise, random_curve
+
+_PARTIALS = 64
+_BEATING_PARTIALS = 12
+_TOP_HERTZ = 10_200
+_BLOCK = 128
+_ATTACK = 2048
+
+
+class ModelledGuitar:
+    def __init__(self, rng: Rng, family: str | None = None) -> None:
+        self.rng = rng
+        self.family = family or pick_weighted(rng, {"steel": 4.5, "electric": 4, "nylon": 1.5})
+        electric, nylon = self.family == "electric", self.family == "nylon"
+        gauge = rng.normal(0, 0.17) + rng.normal(0, 0.09, 6)
+        self.open_stiffness = np.array(OPEN_STIFFNESS[self.family]) * np.exp(gauge)
+        self.pluck_point = rng.uniform(0.08, 0.27)  # from the bridge, as a share of the open string
+        self.pickups = _pickups(rng) if electric else np.empty(0)
+        self.slope = rng.uniform(0.4, 1.5)
+        self.cutoff = log_uniform(rng, *((500, 3000) if nylon else (900, 8000)))
+        self.decay = log_uniform(rng, *((0.25, 1.3) if electric else (0.4, 2.2)))  # nepers a second
+        self.treble_decay = log_uniform(rng, *((1.5, 6) if nylon else (0.4, 3)))  # the same, a kHz
+        wound = np.arange(1, 7) > (2 if self.family == "steel" else 3)
+        self.string_damping = np.exp(rng.normal(0, 0.2, 6) + wound * rng.uniform(0, 0.7))
+        self.string_brightness = np.exp(rng.normal(0, 0.15, 6) - wound * rng.uniform(0, 0.6))
+        self.beating = log_uniform(rng, 0.1, 0.9)
+        self.hertz = np.geomspace(40, 11_025, 400)
+        self.response = _pickup_response(rng, self.hertz) if electric else _body(rng, self.hertz)
+        self.pick_noise = log_uniform(rng, 0.03, 0.7)
+        self.roughness = rng.uniform(0.15, 0.55)  # how far partials stray from the smooth spectrum
+        self.scrape = log_uniform(rng, 0.003, 0.04)  # seconds
+        self.string_trust = 1.0
+        if not family and rng.random() < 0.05:  # the ideal string of synthesisers and tab players
+            self.open_stiffness, self.string_trust = self.open_stiffness * 0.01, 0.1
+            self.beating, self.response = 0.0, np.ones_like(self.hertz)
+            self.pick_noise *= rng.integers(2)
+        self.attacks = [self._attack() for _ in range(4)]
+
+    def stiffness(self, string: int, midi: float) -> float:
+        return float(string_stiffness(self.open_stiffness, midi)[string - 1])
+
+    def tone(self, midi: float, string: int, fret: int, length: int, force: float) -> np.ndarray:
+        """A plucked note of about unit level. `force` is dB above the usual pluck."""
+        rng = self.rng
+        stiffness, shortening = self.stiffness(string, midi), 2 ** (fret / 12)
+        numbers = np.arange(1, _PARTIALS + 1)
+        hertz = hertz_of(midi) * numbers * np.sqrt((1 + stiffness * numbers**2) / (1 + stiffness))
+        numbers, hertz = numbers[hertz < _TOP_HERTZ], hertz[hertz < _TOP_HERTZ]
+
+        point = self.pluck_point * shortening * rng.uniform(0.88, 1.12)
+        gains = (np.abs(np.sin(np.pi * numbers * min(point, 0.55))) + 0.1) / numbers**self.slope
+        if len(self.pickups):
+            sensed = np.sin(np.pi * numbers[:, None] * self.pickups * shortening).mean(axis=1)
+            gains *= np.abs(sensed) + 0.04
+        brightness = self.string_brightness[string - 1] * np.exp(force / 20 + rng.normal(0, 0.2))
+        gains /= np.sqrt(1 + (hertz / (self.cutoff * brightness)) ** 2.5)
+        gains /= np.linalg.norm(gains)
+        gains *= np.interp(hertz, self.hertz, self.response) * rng.lognormal(
+            0, self.roughness, len(hertz)
+        )
+        gains /= np.linalg.norm(gains) ** 0.7
+        treble = self.treble_decay * self.string_damping[string - 1] * (hertz / 1000) ** 1.2
+        decays = (self.decay * shortening**0.7 + treble) * rng.lognormal(0, 0.3, len(hertz))
+
+        # The string swings in two planes, one slightly off pitch and quicker to die.
+        low = slice(_BEATING_PARTIALS)
+        count = len(hertz[low])
+        hertz = np.append(hertz, hertz[low] + rng.normal(0, 0.4 + hertz[low] / 1500))
+        gains = np.append(gains, gains[low] * self.beating * rng.uniform(0.3, 2, count))
+        decays = np.append(decays, decays[low] * rng.uniform(0.7, 6, count))
+        wave = _decaying_sines(hertz, gains, decays, rng.normal(0, 0.7, len(hertz)), length)
+
+        rise = min(length, int(rng.uniform(10, 90)))
+        wave[:rise] *= np.linspace(0, 1, rise, dtype=np.float32)
+        attack = self.attacks[rng.integers(len(self.attacks))][:length]
+        wave[: len(attack)] += attack * np.float32(self.pick_noise * rng.lognormal(0, 0.4))
+        return wave
+
+    def _attack(self) -> np.ndarray:
+        """The pick's click, and on an acoustic the knock of the body."""
+        rng, times = self.rng, np.arange(_ATTACK, dtype=np.float32) / SAMPLE_RATE
+        click = coloured_noise(rng, _ATTACK, rng.uniform(-0.6, 0.1))
+        click *= np.exp(-times / (self.scrape * rng.uniform(0.5, 1.2))) * min(
+            1, (0.01 / self.scrape) ** 0.7
+        )
+        knock = coloured_noise(rng, _ATTACK, -1.0, low=70) * np.exp(-times / 0.02)
+        return click + knock * (0.15 if len(self.pickups) else 0.7)
+
+
+def _decaying_sines(
+    hertz: np.ndarray, gains: np.ndarray, decays: np.ndarray, phases: np.ndarray, length: int
+) -> np.ndarray:
+    """exp(s (a + b)) = exp(s a) exp(s b), so all the partials sum in one matrix product."""
+
+    def phasors(times: np.ndarray, phase: np.ndarray | float) -> tuple[np.ndarray, np.ndarray]:
+        turns = np.outer(times, hertz)
+        angles = (2 * np.pi * (turns - np.rint(turns)) + phase).astype(np.float32)
+        envelope = np.exp(-np.minimum(np.outer(times, decays), 25).astype(np.float32))
+        return envelope * np.sin(angles), envelope * np.cos(angles)
+
+    coarse = np.hstack(phasors(np.arange(0, length, _BLOCK) / SAMPLE_RATE, phases))
+    fine = np.hstack(phasors(np.arange(_BLOCK) / SAMPLE_RATE, 0.0)[::-1])
+    return (coarse * np.tile(gains, 2).astype(np.float32) @ fine.T).ravel()[:length]
+
+
+def _pickups(rng: Rng) -> np.ndarray:
+    coils = pick_weighted(
+        rng,
+        {(0.065,): 2, (0.155,): 1, (0.25,): 2, (0.05, 0.08): 2, (0.22, 0.25): 2, (0.065, 0.2): 1},
+    )
+    return np.array(coils) * rng.uniform(0.92, 1.08)
+
+
+def _pickup_response(rng: Rng, hertz: np.ndarray) -> np.ndarray:
+    ratio, sharpness = hertz / log_uniform(rng, 1800, 6000), rng.uniform(0.7, 2.5)
+    return random_curve(rng, len(hertz), 2, 10) / np.hypot(1 - ratio**2, ratio / sharpness)
+
+
+def _body(rng: Rng, hertz: np.ndarray) -> np.ndarray:
+    """Air and top resonances, little below them, and a dense field of modes above."""
+    air = rng.uniform(88, 125)
+    response = 1 / np.sqrt(1 + (air / hertz) ** rng.uniform(2, 8))
+    for centre in (air, air * rng.uniform(1.8, 2.2), rng.uniform(360, 460)):
+        response *= 1 + rng.uniform(0, 2) / (1 + (12 * np.log(hertz / centre)) ** 2)
+    return 0.7 * response * random_curve(rng, len(hertz), rng.uniform(2, 7), 130)
