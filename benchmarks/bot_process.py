@@ -15,7 +15,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from benchmarks.bot_discord import TOKEN, LoopbackDiscord
 
 _ON_LOOPBACK = """
-import functools, os, discord, discord.gateway, yarl, bot.cli
+import functools, os, discord, discord.gateway, yarl, tabbot.cli.main
 url = os.environ["LOOPBACK"]
 discord.http.Route.BASE = f"{url}/api"
 discord.Asset.BASE = f"{url}/cdn"
@@ -23,7 +23,7 @@ discord.gateway.DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(f"{url}/gateway")
 async def at_once(*_, **__): pass  # the real gateway wants 5 s between logins
 discord.Client.before_identify_hook = at_once
 discord.Client.__init__ = functools.partialmethod(discord.Client.__init__, guild_ready_timeout=0.2)
-bot.cli.main()
+tabbot.cli.main.main()
 """
 
 
