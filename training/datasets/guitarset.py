@@ -2,13 +2,15 @@
 
 import gzip
 import json
-from dataclasses import dataclass
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from tabbot.inference.music.constants import STANDARD_TUNING, STRINGS
+from tabbot.inference.music.performance import Note
+from tabbot.training.datasets.take import Annotation, Split, Take
 
 VALIDATION_TAKES = (
     "03_Jazz2-110-Bb_comp",
@@ -20,39 +22,25 @@ VALIDATION_TAKES = (
     "05_Rock1-130-A_comp",
     "05_Rock1-130-A_solo",
 )
+_LICENCE = "CC BY 4.0"
+# Seconds by which the published notes and contours are late (github.com/marl/GuitarSet/issues/5)
+_LATE = {"04_BN3-154-E_comp": 0.409, "04_Jazz1-200-B_comp": 0.309}
 
 
-@dataclass(frozen=True, slots=True)
-class AnnotatedNote:
-    onset: float
-    offset: float
-    pitch: float  # MIDI, fractional
-    string: int  # 1 is the high e
-    contour: np.ndarray  # (points, 2): seconds, fractional MIDI
-
-    @property
-    def midi(self) -> int:
-        return round(self.pitch)
-
-    @property
-    def fret(self) -> int:
-        return self.midi - STANDARD_TUNING[-self.string]
+def training_side(data: Path) -> Iterator[Take]:
+    """Every annotation but the validation takes', with its audio where there is any."""
+    for name in take_names(data, validation=False):
+        recorded = audio_path(data, name)
+        rebuilt = None if recorded else audio_path(data, name, "audio_rebuilt")
+        annotation = read_annotation(data, name)
+        audio = recorded or rebuilt
+        yield Take(name, Split.TRAINING, _LICENCE, annotation, audio, rebuilt=bool(rebuilt))
 
 
-@dataclass(frozen=True, slots=True)
-class Annotation:
-    name: str  # such as 00_BN1-129-Eb_comp
-    duration: float
-    notes: tuple[AnnotatedNote, ...]  # by onset
-    beats: tuple[float, ...]
-    downbeats: tuple[float, ...]
-    lead_sheet: tuple[tuple[float, float, str], ...]  # start, end, Harte label
-    played_chords: tuple[tuple[float, float, str], ...]
-    key: str
-
-    @property
-    def comping(self) -> bool:
-        return self.name.endswith("comp")
+def validation_side(data: Path) -> Iterator[Take]:
+    for name in take_names(data, validation=True):
+        if audio := audio_path(data, name):
+            yield Take(name, Split.VALIDATION, _LICENCE, read_annotation(data, name), audio)
 
 
 def take_names(data: Path, *, validation: bool) -> list[str]:
@@ -74,28 +62,32 @@ def read_annotation(data: Path, name: str) -> Annotation:
         return [track for track in jams["annotations"] if track["namespace"] == namespace]
 
     contours = {_string(track): _contour(track["data"]) for track in tracks("pitch_contour")}
-    notes = []
+    late, notes = _LATE.get(name, 0.0), []
     for track in tracks("note_midi"):
         string = _string(track)
         contour = contours.get(string, np.empty((0, 2)))
         for row in track["data"]:
-            onset, offset = row["time"], row["time"] + row["duration"]
+            onset, offset, midi = row["time"], row["time"] + row["duration"], round(row["value"])
             first, last = np.searchsorted(contour[:, 0], (onset, offset))
-            notes.append(AnnotatedNote(onset, offset, row["value"], string, contour[first:last]))
+            fret = midi - STANDARD_TUNING[-string]
+            note = Note(
+                max(onset - late, 0), offset - late, midi, 1.0, (), string=string, fret=fret
+            )
+            notes.append((note, contour[first:last] - (late, 0)))
+    notes.sort(key=lambda pair: pair[0].onset)
     beats = tracks("beat_position")[0]["data"]
     lead_sheet, played = (
         tuple((row["time"], row["time"] + row["duration"], row["value"]) for row in track["data"])
         for track in tracks("chord")
     )
     return Annotation(
-        name=name,
-        duration=jams["file_metadata"]["duration"],
-        notes=tuple(sorted(notes, key=lambda note: note.onset)),
+        notes=tuple(note for note, _ in notes),
+        contours=tuple(contour for _, contour in notes),
         beats=tuple(row["time"] for row in beats),
         downbeats=tuple(row["time"] for row in beats if row["value"]["position"] == 1),
         lead_sheet=lead_sheet,
         played_chords=played,
-        key=tracks("key_mode")[0]["data"][0]["value"],
+        comping=name.endswith("comp"),
     )
 
 

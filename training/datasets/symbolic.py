@@ -1,31 +1,47 @@
 """Annotations as a perfect model would hear them, to train and test the later stages alone."""
 
-from tabbot.inference.music.chord import ChordSpan, chord_from_label
-from tabbot.inference.music.constants import STRINGS
+from dataclasses import replace
+
+from tabbot.inference.arranging.fingering.decoder import finger
+from tabbot.inference.arranging.rhythm import group_strums
+from tabbot.inference.music.chord import ChordSpan
 from tabbot.inference.music.performance import Note, Performance
-from tabbot.training.datasets.guitarset import Annotation
+from tabbot.training.datasets.chord_labels import chord_spans
+from tabbot.training.datasets.take import Annotation
 
 
 def as_performance(annotation: Annotation, *, string_certainty: float = 0.9) -> Performance:
-    doubt = (1 - string_certainty) / (STRINGS - 1)
-    notes = tuple(
-        Note(
-            note.onset,
-            note.offset,
-            note.midi,
-            confidence=1.0,
-            string_evidence=tuple(
-                string_certainty if string == note.string else doubt
-                for string in range(1, STRINGS + 1)
-            ),
-        )
-        for note in annotation.notes
-    )
-    if annotation.comping:
-        chords = tuple(
-            ChordSpan(start, end, chord_from_label(label))
-            for start, end, label in annotation.lead_sheet
-        )
-    else:
-        chords = (ChordSpan(0.0, annotation.duration, None),)
-    return Performance(0.0, annotation.duration, notes, chords)
+    """A note without a string gets no evidence of one."""
+    strings = range(1, len(annotation.tuning) + 1)
+    doubt = (1 - string_certainty) / (len(strings) - 1)
+
+    def heard(note: Note) -> Note:
+        evidence = tuple(string_certainty if s == note.string else doubt for s in strings)
+        flat = (1 / len(strings),) * len(strings)
+        evidence = evidence if note.string else flat
+        return replace(note, string_evidence=evidence, string=None, fret=None)
+
+    end = max(note.offset for note in annotation.notes)
+    if annotation.lead_sheet:
+        end = max(end, annotation.lead_sheet[-1][1])
+    chords = chord_spans(annotation.lead_sheet) if annotation.comping else []
+    notes = tuple(map(heard, annotation.notes))
+    return Performance(0.0, end, notes, tuple(chords) or (ChordSpan(0.0, end, None),))
+
+
+def fingered(annotation: Annotation) -> tuple[Note, ...]:
+    """The notes as the hand model plays them, following any strings that are given."""
+    performance = as_performance(annotation)
+    return finger(performance, group_strums(performance.notes), annotation.tuning)
+
+
+def with_likely_strings(annotation: Annotation) -> Annotation:
+    """A note that no hand can reach still sounded, so it goes to the nearest string below it."""
+    tuning = annotation.tuning
+
+    def nearest(midi: int) -> int:
+        return len(tuning) - max(sum(pitch <= midi for pitch in tuning) - 1, 0)
+
+    pairs = zip(annotation.notes, fingered(annotation), strict=True)
+    notes = (replace(n, string=n.string or guess.string or nearest(n.midi)) for n, guess in pairs)
+    return replace(annotation, notes=tuple(notes))

@@ -16,8 +16,7 @@ from tabbot.inference.music.chord import Chord
 from tabbot.inference.music.constants import STANDARD_TUNING, STRINGS
 from tabbot.inference.music.performance import Note, Performance
 from tabbot.inference.pipeline import transcribe
-from tabbot.training.datasets.guitarset import Annotation
-from tabbot.training.datasets.symbolic import as_performance
+from tabbot.training.datasets.take import Annotation
 from tabbot.training.evaluation.metrics import ONSET_TOLERANCE, NoteScores, match
 from tabbot.training.evaluation.strums import montefiore_strums
 from tabbot.training.evaluation.takes import heard_validation_takes
@@ -110,9 +109,7 @@ def _columns(notes: Sequence[Note]) -> Columns:
 
 
 def _played_strums(annotation: Annotation) -> Columns:
-    pairs = zip(as_performance(annotation).notes, annotation.notes, strict=True)
-    notes = [replace(note, string=truth.string, fret=truth.fret) for note, truth in pairs]
-    return [column for column in _columns(notes) if size(column[1]) >= _STRUM]
+    return [column for column in _columns(annotation.notes) if size(column[1]) >= _STRUM]
 
 
 def _share_a_string(first: Frets, second: Frets) -> bool:

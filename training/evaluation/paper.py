@@ -8,8 +8,9 @@ import numpy as np
 from tabbot.inference.hearing.model import Model, load_model
 from tabbot.inference.hearing.paper.slices import SILENT, classify
 from tabbot.inference.pipeline import model_path
+from tabbot.training.datasets.catalogue import takes_of
 from tabbot.training.evaluation.metrics import NoteScores
-from tabbot.training.evaluation.takes import fingered_notes, validation_takes
+from tabbot.training.evaluation.takes import fingered_notes
 from tabbot.training.networks.paper.slices import (
     Piece,
     Slices,
@@ -29,12 +30,12 @@ def report(data: Path, model: Model) -> dict[str, float]:
         return [slices.part(Piece.TEST, seed) for slices in recordings]
 
     # Rebuilt takes are trained on but never scored.
-    split = held_out(take_slices(data, "audio_mono-mic", validation=False))
+    split = held_out(take_slices(t for t in takes_of("guitarset", data) if not t.rebuilt))
     figures = _slice_figures("random split", paper, split)
     if paper.manifest.training["montefiore"]:
         split += held_out(montefiore_slices(data))
         figures |= _slice_figures("random split with Montefiore", paper, split)
-    unseen = list(take_slices(data, "audio_mono-mic", validation=True))
+    unseen = list(take_slices(takes_of("validation", data)))
     return {
         **figures,
         **_slice_figures("validation", paper, unseen),
@@ -56,9 +57,9 @@ def _served_figures(title: str, model: Model, data: Path, takes: list[Slices]) -
     """The same measure on the notes that a player is given."""
     truth = {slices.name: slices.labels for slices in takes}
     scores, right = NoteScores(), []
-    for annotation, audio in validation_takes(data):
-        notes, labels = fingered_notes(model, audio.samples), truth[annotation.name]
-        scores.add(annotation.notes, notes)
+    for take in takes_of("validation", data):
+        notes, labels = fingered_notes(model, take.samples()), truth[take.name]
+        scores.add(take.annotation.notes, notes)
         right.append(label_slices(notes, len(labels)) == labels)
     return {**_accuracy(title, np.concatenate(right)), f"{title}: onset F1": scores.onsets.f1}
 

@@ -18,8 +18,9 @@ from tabbot.inference.music.score import Column, Score, Stroke, beat_ticks
 from tabbot.inference.music.transcription import Rhythm
 from tabbot.inference.notation import build_score
 from tabbot.inference.notation.strikes import AUDIBLE_SWEEP
-from tabbot.training.datasets.guitarset import Annotation, read_annotation, take_names
+from tabbot.training.datasets.guitarset import read_annotation, take_names
 from tabbot.training.datasets.symbolic import as_performance
+from tabbot.training.datasets.take import Annotation
 from tabbot.training.evaluation.takes import heard_validation_takes
 from tabbot.training.networks.rhythm.pieces import TimedNotes, annotated_piece, generated_piece
 from tabbot.training.networks.rhythm.train import is_for_tuning

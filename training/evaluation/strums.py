@@ -4,21 +4,20 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from tabbot.inference.arranging.harmony import parse_chord
-from tabbot.inference.errors import NoGuitarError, TabbotError
+from tabbot.inference.errors import NoGuitarError
 from tabbot.inference.hearing.model import Model
 from tabbot.inference.music.chord import Chord
 from tabbot.inference.music.transcription import Transcription
 from tabbot.inference.pipeline import transcribe
+from tabbot.training.datasets.catalogue import takes_of
+from tabbot.training.datasets.chord_labels import read_chord
 
 
 def montefiore_strums(data: Path) -> Iterator[tuple[Chord, Path]]:
-    folders = sorted(path for path in (data / "montefiore/Guitar_Only").glob("*") if path.is_dir())
-    if not folders:
-        raise TabbotError(f"The Montefiore chords are not in {data}.")
-    for folder in folders:
-        if chord := parse_chord(folder.name.capitalize()):
-            yield from ((chord, path) for path in sorted(folder.iterdir()))
+    for take in takes_of("montefiore", data):
+        chord = read_chord(take.annotation.played_chords[0][2])
+        if chord and take.audio:
+            yield chord, take.audio
 
 
 def main_chord(result: Transcription) -> Chord | None:

@@ -6,16 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from tabbot.inference.arranging.arrange import arrange
-from tabbot.inference.audio.decoding import Audio, decode
-from tabbot.inference.errors import NoGuitarError, TabbotError
+from tabbot.inference.audio.decoding import Audio
+from tabbot.inference.errors import NoGuitarError
 from tabbot.inference.hearing.model import Model
 from tabbot.inference.music.performance import Note, Performance
-from tabbot.training.datasets.guitarset import (
-    VALIDATION_TAKES,
-    Annotation,
-    audio_path,
-    read_annotation,
-)
+from tabbot.training.datasets.catalogue import takes_of
+from tabbot.training.datasets.take import Annotation
 from tabbot.training.evaluation.metrics import (
     NoteScores,
     Tally,
@@ -25,11 +21,7 @@ from tabbot.training.evaluation.metrics import (
 
 
 def validation_takes(data: Path) -> Iterator[tuple[Annotation, Audio]]:
-    for name in VALIDATION_TAKES:
-        path = audio_path(data, name)
-        if path is None:
-            raise TabbotError(f"The validation take {name} is not in {data}.")
-        yield read_annotation(data, name), decode(path)
+    return ((take.annotation, Audio(take.samples())) for take in takes_of("validation", data))
 
 
 def heard_validation_takes(data: Path, model: Model) -> Iterator[tuple[Annotation, Performance]]:

@@ -1,14 +1,22 @@
-"""Turns a GuitarSet annotation into a piece: gestures from contours, chords from the notes."""
+"""Turns labelled takes into pieces: gestures from contours, chords from the notes."""
 
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise, zip_longest
+from pathlib import Path
 
 import numpy as np
 
-from tabbot.inference.music.chord import QUALITIES, Chord, ChordSpan, chord_from_label
-from tabbot.inference.music.performance import Technique
-from tabbot.training.datasets.guitarset import AnnotatedNote, Annotation
+from tabbot.inference.music.chord import QUALITIES, Chord, ChordSpan
+from tabbot.inference.music.performance import Note, Technique
+from tabbot.training.datasets.catalogue import takes_to_train_on
+from tabbot.training.datasets.chord_labels import chord_spans
+from tabbot.training.datasets.symbolic import with_likely_strings
+from tabbot.training.datasets.take import Annotation, Label
 from tabbot.training.synthesis.piece import Bend, Piece, PlayedNote
 
+_REBUILT_TRUST = 0.2  # the high partials that tell strings apart are smeared
+_USUAL_BEND = Bend(2, start=0.05, rise=0.15)  # for a bend that is marked but not traced
 _EXTENSIONS = {
     "maj": ("7", "maj7", "maj6"),
     "7": ("7",),
@@ -18,18 +26,42 @@ _EXTENSIONS = {
 _TRIADS = {"maj": "maj", "7": "maj", "min": "min", "hdim7": "dim"}
 
 
+@dataclass(frozen=True, slots=True)
+class TrainingTake:
+    name: str
+    piece: Piece
+    audio: Callable[[], np.ndarray] | None  # reads the samples; None for a score alone
+    string_trust: float  # that the sound shows the piece's strings: 0 where they were guessed
+    labels: frozenset[Label]
+    rebuilt: bool
+
+
+def training_takes(
+    data: Path, sources: Iterable[str | Path] = ("guitarset",)
+) -> Iterator[TrainingTake]:
+    """Each source is a data set's name or a folder. Anything held out is refused."""
+    for take in takes_to_train_on(data, sources):
+        annotation, labels = take.annotation, take.annotation.labels
+        trust = _REBUILT_TRUST if take.rebuilt else 1.0
+        if Label.STRINGS not in labels:
+            annotation, trust = with_likely_strings(annotation), 0.0
+        audio = take.samples if take.audio else None
+        yield TrainingTake(take.name, piece_from(annotation), audio, trust, labels, take.rebuilt)
+
+
 def piece_from(annotation: Annotation) -> Piece:
+    """Every note must have its string."""
     piece = Piece(
-        notes=[_played(note) for note in annotation.notes],
-        harmony=[
-            ChordSpan(start, end, chord_from_label(label))
-            for start, end, label in annotation.lead_sheet
-        ],
+        notes=[_played(*pair) for pair in zip_longest(annotation.notes, annotation.contours)],
+        harmony=chord_spans(annotation.lead_sheet or annotation.played_chords),
         beats=list(annotation.beats),
         downbeats=list(annotation.downbeats),
+        tuning=annotation.tuning,
     )
     piece.settle()
-    if annotation.comping:
+    if not annotation.lead_sheet:
+        piece.chords = list(piece.harmony)
+    elif annotation.comping:
         for span in piece.harmony:
             inner = [time for time in piece.downbeats if span.start + 0.1 < time < span.end - 0.1]
             piece.chords += [
@@ -40,14 +72,18 @@ def piece_from(annotation: Annotation) -> Piece:
     return piece
 
 
-def _played(note: AnnotatedNote) -> PlayedNote:
-    played = PlayedNote(note.onset, note.offset, note.midi, note.string)
-    if len(note.contour) < 10:
+def _played(note: Note, contour: np.ndarray | None) -> PlayedNote:
+    assert note.string
+    marks = note.techniques - {Technique.BEND}
+    played = PlayedNote(note.onset, note.offset, note.midi, note.string, marks=marks)
+    if Technique.BEND in note.techniques:
+        played.bend = replace(_USUAL_BEND, semitones=note.bend or _USUAL_BEND.semitones)
+    if contour is None or len(contour) < 10:
         return played
     times = np.arange(0.015, note.offset - note.onset - 0.02, 0.01)
     if len(times) < 10:
         return played
-    pitch = np.interp(times, note.contour[:, 0] - note.onset, note.contour[:, 1])
+    pitch = np.interp(times, contour[:, 0] - note.onset, contour[:, 1])
     played.bend = _bend(times, pitch)
     if played.bend:
         played.midi = round(float(pitch[:2].mean()) - 0.15)

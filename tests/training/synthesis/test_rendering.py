@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 
 from tabbot.inference.music.chord import Chord
 from tabbot.inference.music.constants import HIGHEST_FRET, HIGHEST_MIDI, LOWEST_MIDI, SAMPLE_RATE
+from tabbot.inference.music.performance import Note
 from tabbot.inference.music.tuning import TUNINGS
-from tabbot.training.datasets.guitarset import AnnotatedNote, Annotation
+from tabbot.training.datasets.take import Annotation
 from tabbot.training.synthesis.composing import compose
 from tabbot.training.synthesis.composing.song import QUALITY_WEIGHTS
 from tabbot.training.synthesis.composing.voicings import Voicer
@@ -54,8 +55,8 @@ def test_a_modelled_note_has_its_pitch_and_its_stiffness(string, fret, midi):
 def labelled(pitch_at):
     times = np.arange(0, 1, 0.0116)
     contour = np.column_stack([times, pitch_at(times)])
-    note = AnnotatedNote(0, 1, float(contour[:, 1].mean()), 3, contour)
-    return piece_from(Annotation("solo", 1, (note,), (), (), (), (), "C:major")).notes[0]
+    note = Note(0, 1, round(contour[:, 1].mean()), 1.0, (), string=3)
+    return piece_from(Annotation((note,), (contour,))).notes[0]
 
 
 def test_a_contour_tells_a_bend_from_a_jump_and_from_vibrato():

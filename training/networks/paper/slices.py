@@ -4,22 +4,17 @@ import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 
-from tabbot.inference.audio.decoding import decode
 from tabbot.inference.audio.level import playing_level
-from tabbot.inference.errors import TabbotError
 from tabbot.inference.hearing.paper.slices import SILENT, SLICE_SAMPLES, SLICE_SECONDS, cut_slices
 from tabbot.inference.music.constants import STRINGS
 from tabbot.inference.music.performance import Note
-from tabbot.training.datasets.guitarset import (
-    AnnotatedNote,
-    audio_path,
-    read_annotation,
-    take_names,
-)
+from tabbot.training.datasets.catalogue import takes_of
+from tabbot.training.datasets.take import Take
 
 # Montefiore labels only the chord, so each gets its usual shape, from the low string up.
 _SHAPES = {
@@ -55,7 +50,7 @@ class Slices:
         return Slices(self.name, self.audio[chosen], self.labels[chosen])
 
 
-def label_slices(notes: Iterable[Note | AnnotatedNote], count: int) -> np.ndarray:
+def label_slices(notes: Iterable[Note], count: int) -> np.ndarray:
     """What each string sounds at the middle of each of `count` consecutive slices."""
     middles = (np.arange(count) + 0.5) * SLICE_SECONDS
     labels = np.full((count, STRINGS), SILENT)
@@ -67,26 +62,23 @@ def label_slices(notes: Iterable[Note | AnnotatedNote], count: int) -> np.ndarra
     return labels
 
 
-def take_slices(data: Path, folder: str, *, validation: bool) -> Iterator[Slices]:
-    for name in take_names(data, validation=validation):
-        if path := audio_path(data, name, folder):
-            audio = _consecutive_slices(path)
-            yield Slices(name, audio, label_slices(read_annotation(data, name).notes, len(audio)))
+def take_slices(takes: Iterable[Take]) -> Iterator[Slices]:
+    for take in takes:
+        if take.audio:
+            audio = _consecutive_slices(take)
+            yield Slices(take.name, audio, label_slices(take.annotation.notes, len(audio)))
 
 
 def montefiore_slices(data: Path) -> Iterator[Slices]:
     """One slice a strum: the one after the loudest, when every string is ringing."""
-    for chord, shape in _SHAPES.items():
-        folder = data / "montefiore/Guitar_Only" / chord
-        strums = [_consecutive_slices(path) for path in sorted(folder.glob(f"{chord}*"))]
-        if not strums:
-            raise TabbotError(f"There are no Montefiore strums in {folder}.")
+    for chord, takes in groupby(takes_of("montefiore", data), lambda t: t.name.partition("/")[0]):
+        strums = map(_consecutive_slices, takes)
         audio = np.array([strum[strum[:-1].std(axis=1).argmax() + 1] for strum in strums])
-        label = [SILENT if fret == "x" else int(fret) + 1 for fret in reversed(shape)]
+        label = [SILENT if fret == "x" else int(fret) + 1 for fret in reversed(_SHAPES[chord])]
         yield Slices(chord, audio, np.tile(label, (len(audio), 1)))
 
 
-def _consecutive_slices(path: Path) -> np.ndarray:
-    samples = decode(path).samples
+def _consecutive_slices(take: Take) -> np.ndarray:
+    samples = take.samples()
     starts = np.arange(len(samples) // SLICE_SAMPLES) * SLICE_SAMPLES
     return cut_slices(samples / playing_level(samples), starts)

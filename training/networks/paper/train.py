@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from tabbot.inference.errors import TabbotError
 from tabbot.inference.hearing.paper.slices import CLASSES, SLICE_SECONDS, STRING_OUTPUTS
 from tabbot.inference.music.constants import HOP, SAMPLE_RATE
+from tabbot.training.datasets.catalogue import takes_of
 from tabbot.training.networks.paper.network import (
     BINS,
     LOWEST_NOTE,
@@ -34,8 +35,7 @@ def train_paper(
     """Leaves the weights, a record of the run and the learning curves in the folder `run`."""
     keras.utils.set_random_seed(seed)
     recordings = [
-        *take_slices(data, "audio_mono-mic", validation=False),
-        *take_slices(data, "audio_rebuilt", validation=False),
+        *take_slices(sorted(takes_of("guitarset", data), key=lambda take: take.rebuilt)),
         *(montefiore_slices(data) if montefiore else ()),
     ]
     if not recordings:
