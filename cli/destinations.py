@@ -1,18 +1,20 @@
-"""Where the command line writes. A file is replaced only if the user named it as the output."""
+"""Where the command line writes. Only a named file that tabbot itself wrote is ever replaced."""
 
+import errno
 import os
-import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain, count
 from pathlib import Path
 
+from tabbot.cli import whole_files
+from tabbot.cli.file_names import check_suffix
+from tabbot.cli.own_files import is_own_export
 from tabbot.inference.errors import OptionError
+from tabbot.inference.formats import storage
 
 STANDARD_STREAM = "-"
-_RECORDING = re.compile(
-    r"\.(aac|aiff?|caf|flac|m4a|mkv|mov|mp[34]|ogg|opus|wav|webm)", re.IGNORECASE
-)
 
 
 class Destination:
@@ -20,10 +22,13 @@ class Destination:
 
     Args:
         target: As the user typed it.
-        suffix: For the names that are made up here.
+        suffix: Of the format that is written.
         names: The inputs.
-        kept: Paths that must never be written.
+        kept: Paths that must never be written, but for a saved input that is saved again.
         joined: Whether the results of several inputs can follow each other in one file.
+
+    Raises:
+        OptionError: If the target may not be written, so that no work is done in vain.
     """
 
     def __init__(
@@ -38,66 +43,96 @@ class Destination:
         self._stream = target == STANDARD_STREAM
         self._path = Path(target)
         self._suffix = suffix
-        self._kept = [Path(name) for name in kept if name != STANDARD_STREAM]
         several = len(names) > 1
         self._folder = (
             os.path.isdir(target)  # noqa: PTH112 (unlike Path.is_dir, it never raises)
             or target.endswith(("/", os.sep))
-            or (several and not self._path.suffix)
+            or (several and not self._path.suffix and not os.path.exists(target))  # noqa: PTH110
         )
         self._one_file = not self._folder and (joined or not several)
         self._started = False
-        if self._stream and several and not joined:
-            raise OptionError(f"Several {suffix} files can't share stdout: name a folder.")
+        if self._stream:
+            if several and not joined:
+                raise OptionError(f"Several {suffix} files can't share stdout: name a folder.")
+            if sys.stdout is None:
+                raise OptionError("Standard output is closed: name a file with --output.")
+        elif not self._folder:
+            if self._one_file:
+                updated = names if suffix == storage.SUFFIX else ()
+                with self._failure_reported():
+                    self._check_unused(set(kept) - {STANDARD_STREAM, *updated})
+                    self._check_replaceable()
+            check_suffix(self._path, suffix)
 
     def write(self, name: str, content: bytes, *, update: bool = False) -> None:
-        """Writes the result for the input `name`, which only an `update` may replace."""
+        """Writes the result for the input `name`."""
         if self._started and self._suffix != ".json" and (self._stream or self._one_file):
             content = b"\n" + content
         if self._stream:
-            sys.stdout.buffer.write(content)
-            sys.stdout.buffer.flush()
+            _print(content)
         else:
-            try:
-                path = self._to_named_file(name, content, update) or self._to_new_file(
-                    name, content
-                )
-            except OSError as error:
-                reason = str(error.strerror).lower()
-                raise OptionError(f"I can't write to {self._path}: {reason}.") from error
+            with self._failure_reported():
+                path = self._to_named(content) if self._one_file else self._to_new(name, content)
             print(f"Wrote {path}", file=sys.stderr)
         self._started = True
 
-    def _to_named_file(self, name: str, content: bytes, update: bool) -> Path | None:
-        if not self._one_file:
-            return None
-        for kept in self._kept:
-            if _same_file(kept, self._path) and not (update and kept == Path(name)):
-                raise OptionError(f"I won't write over {kept}, which this command also uses.")
-        suffix = self._path.suffix
-        if suffix != self._suffix and _RECORDING.fullmatch(suffix) and self._path.exists():
-            # As in `--save *.wav`, where the option swallows the first recording.
-            raise OptionError(f"I won't write over {self._path}, which looks like a recording.")
-        self._path.parent.mkdir(parents=True, exist_ok=True)
-        with self._path.open("ab" if self._started else "wb") as file:
-            file.write(content)
-        return self._path
+    @contextmanager
+    def _failure_reported(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            reason = str(error.strerror).lower()
+            raise OptionError(f"I can't write to {self._path}: {reason}.") from error
 
-    def _to_new_file(self, name: str, content: bytes) -> Path:
+    def _check_unused(self, others: Iterable[str]) -> None:
+        for other in map(Path, others):
+            if _same_file(other, self._path):
+                raise OptionError(f"I won't write over {other}, which this command also uses.")
+
+    def _check_replaceable(self) -> None:
+        """As in `--save *.wma`, an option can swallow the name of a recording."""
+        path = self._path
+        if not path.is_file() or not path.stat().st_size:
+            return
+        saving = self._suffix == storage.SUFFIX
+        if not (storage.saved_bytes(path) if saving else is_own_export(path)):
+            kind = "a saved transcription" if saving else "one of my exports"
+            raise OptionError(f"I won't write over {path}, which is not {kind}.")
+        if not os.access(path, os.W_OK):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+
+    def _to_named(self, content: bytes) -> Path:
+        path = self._path
+        if path.exists() and not path.is_file():  # a pipe or a device
+            path.write_bytes(content)
+        elif self._started:
+            whole_files.append(path, content)
+        else:
+            self._check_replaceable()  # again, since a transcription takes a while
+            path.parent.mkdir(parents=True, exist_ok=True)
+            whole_files.replace(path, content)
+        return path
+
+    def _to_new(self, name: str, content: bytes) -> Path:
         """take.mid, or take-2.mid if that exists, and so on."""
         stem = "stdin" if name == STANDARD_STREAM else Path(name).stem
         folder, suffix = self._path, self._suffix
         if not self._folder:
-            folder, stem, suffix = folder.parent, f"{folder.stem}-{stem}", folder.suffix
+            folder, stem, suffix = folder.parent, f"{folder.stem}-{stem}", folder.suffix or suffix
         folder.mkdir(parents=True, exist_ok=True)
-        paths = (folder / f"{stem}{tag}{suffix}" for tag in chain([""], map(str, count(-2, -1))))
-        path = next(path for path in paths if not path.exists())
-        with path.open("xb") as file:
-            file.write(content)
-        return path
+        tags = chain([""], map(str, count(-2, -1)))
+        return whole_files.create((folder / f"{stem}{tag}{suffix}" for tag in tags), content)
+
+
+def _print(content: bytes) -> None:
+    """A failure ends the whole run, in `main`: no other file would fare better."""
+    left = memoryview(content)
+    while left:  # an unbuffered stream may take only a part
+        left = left[sys.stdout.buffer.write(left) :]
+    sys.stdout.buffer.flush()
 
 
 def _same_file(one: Path, other: Path) -> bool:
     if one.exists() and other.exists():
         return one.samefile(other)
-    return one.resolve() == other.resolve()
+    return os.path.realpath(one) == os.path.realpath(other)

@@ -1,30 +1,39 @@
 """The `tabbot` command. Each subcommand imports only what it needs."""
 
 import argparse
+import errno
 import os
 import sys
 
-from tabbot.inference.errors import TabbotError
+from tabbot.inference.errors import TabbotError, memory_reported
 
 _COMMANDS = {
     "transcribe": "turn recordings into chords, tab, pictures and files",
     "run": "start the Discord bot, with settings from the environment or .env",
     "doctor": "check the token, intent, model and provider, and print the invite link",
 }
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def main() -> None:
     # Set before NumPy loads: starting its thread pool costs more than our small products gain.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        sys.exit(_dispatch(sys.argv[1:]))
+        try:
+            with memory_reported():
+                sys.exit(_dispatch(sys.argv[1:]))
+        finally:
+            print(end="", flush=True)  # so that a failure shows here, not as Python exits
     except TabbotError as error:  # a missing ONNX Runtime shows as the subcommand is imported
         sys.exit(str(error))
     except KeyboardInterrupt:
         sys.exit(130)
-    except BrokenPipeError:  # as in `tabbot ... | head`; Python's last flush must not fail too
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(1)
+    except OSError as error:
+        reader_left = isinstance(error, BrokenPipeError)  # as in `tabbot ... | head`
+        if not reader_left and error.errno not in _NO_ROOM:
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for Python's last flush
+        sys.exit(1 if reader_left else f"I can't write the output: {str(error.strerror).lower()}.")
 
 
 def _dispatch(argv: list[str]) -> int:

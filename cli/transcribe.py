@@ -5,10 +5,10 @@ import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
 from functools import partial
-from pathlib import Path
 
 from tabbot.cli.batch import Batch, Correction
 from tabbot.cli.destinations import STANDARD_STREAM, Destination
+from tabbot.cli.file_names import expanded, format_named_by
 from tabbot.inference import corrections
 from tabbot.inference.arranging.rhythm.edits import check_tempo
 from tabbot.inference.errors import OptionError, TabbotError
@@ -19,14 +19,12 @@ from tabbot.inference.music.times import check_span, parse_bars, parse_time
 from tabbot.inference.music.tuning import checked_capo, parse_tuning
 
 _PRINTED = (Format.TEXT, Format.JSON, Format.CHORDPRO)
-_OTHER_SUFFIXES = {".jsonl": Format.JSON, ".opus": Format.OGG, ".xml": Format.MUSICXML}
-_NOT_WRITTEN = (".flac", ".gp", ".gpx", ".jpeg", ".jpg", ".m4a", ".mp3", ".mxl", ".svg", ".wav")
 
 
 def transcribe(argv: Sequence[str]) -> int:
     """Returns the exit status: 1 if a file failed, 2 if nothing could be tried."""
     given = _parser().parse_intermixed_args(argv)
-    names = [*given.files, *([str(EXAMPLE)] if given.example else ())]
+    names = [*expanded(given.files), *([str(EXAMPLE)] if given.example else ())]
     try:
         if not names:
             raise OptionError("Name a recording to transcribe, or try --example.")
@@ -108,20 +106,10 @@ def _batch(given: argparse.Namespace) -> Batch:
         end=end,
         max_seconds=parse_time(given.max_length),
         corrections=[*_rhythm_corrections(given), *_bar_corrections(given.chord, given.near)],
-        format=Format(given.format or _format_named_by(given.output)),
+        format=Format(given.format or format_named_by(given.output)),
         title=given.title,
         options=RenderOptions(**{name: getattr(given, name) for name in offered}),
     )
-
-
-def _format_named_by(output: str | None) -> Format:
-    suffix = Path(output or "").suffix.lower()
-    if suffix == SUFFIX:
-        raise OptionError(f"Use --save, not --output, to write a {SUFFIX} file.")
-    if suffix in _NOT_WRITTEN:
-        raise OptionError(f"I don't write {suffix} files: the formats are {', '.join(Format)}.")
-    by_suffix = (format for format in Format if suffix in (format.suffix, f".{format}"))
-    return next(by_suffix, _OTHER_SUFFIXES.get(suffix, Format.TEXT))
 
 
 def _rhythm_corrections(given: argparse.Namespace) -> Iterator[Correction]:

@@ -1,5 +1,8 @@
 """Faults that users cause or can mend. Each message is one sentence meant for them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class TabbotError(Exception):
     """Root of every error that is safe to show as it is."""
@@ -23,3 +26,23 @@ class OptionError(TabbotError):
 
 class ModelError(TabbotError):
     """A model file is missing, damaged or from a newer release."""
+
+
+class TabFileError(TabbotError):
+    """A tab file is damaged, too large, or of a kind that is not read."""
+
+
+class OutOfMemoryError(TabbotError):
+    """The job needs more memory than the machine gives it."""
+
+    def __init__(self, message: str = "I ran out of memory: free some, or try a shorter part."):
+        super().__init__(message)
+
+
+@contextmanager
+def memory_reported() -> Iterator[None]:
+    """Also a decorator, for the calls that users make."""
+    try:
+        yield
+    except MemoryError as error:
+        raise OutOfMemoryError from error

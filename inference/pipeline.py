@@ -1,17 +1,20 @@
 """The whole job in one call."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
 from tabbot.inference.arranging.arrange import arrange
-from tabbot.inference.audio.decoding import MAX_SECONDS, decode
+from tabbot.inference.audio.decoding import MAX_SECONDS, Audio, decode_tracks
+from tabbot.inference.errors import NoGuitarError, memory_reported
 from tabbot.inference.hearing.model import Model, load_model
+from tabbot.inference.music.performance import Performance
 from tabbot.inference.music.transcription import Transcription
 from tabbot.inference.music.tuning import parse_tuning
 from tabbot.models import MODEL_FOLDER
 
 
+@memory_reported()
 def transcribe(
     source: bytes | str | Path,
     *,
@@ -42,12 +45,21 @@ def transcribe(
         tuning = parse_tuning(tuning)
     if isinstance(source, str):
         source = Path(source)
-    audio = decode(source, start=start, end=end, max_seconds=max_seconds)
-    if not isinstance(model, Model):
-        model = _bundled_model() if model is None else load_model(model_path(model))
-    return arrange(
-        model.hear(audio), tuning=None if tuning is None else tuple(tuning), capo=capo, tempo=tempo
-    )
+    heard = _hear(decode_tracks(source, start=start, end=end, max_seconds=max_seconds), model)
+    return arrange(heard, tuning=None if tuning is None else tuple(tuning), capo=capo, tempo=tempo)
+
+
+def _hear(tracks: Iterator[Audio], model: Model | str | Path | None) -> Performance:
+    """The first track with a guitar in it: a screen recording may have only talk on its first."""
+    faults = []
+    for audio in tracks:
+        if not isinstance(model, Model):
+            model = _bundled_model() if model is None else load_model(model_path(model))
+        try:
+            return model.hear(audio)
+        except NoGuitarError as error:
+            faults.append(error)
+    raise faults[0]
 
 
 def model_path(name: str | Path | None) -> Path | None:

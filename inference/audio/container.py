@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager
 from itertools import groupby
 from typing import Any, BinaryIO, NamedTuple, Self
 
 import av
 import numpy as np
 
+from tabbot.inference.audio.ogg_chain import links
 from tabbot.inference.errors import AudioError
 
 UNREADABLE = "That file is damaged, or is not an audio or video file."
@@ -42,14 +43,66 @@ class Block(NamedTuple):
 
 
 class SoundTrack:
-    """One pass over the main audio stream of a file."""
+    """One of a file's audio tracks, from the start of the file to its end.
 
-    def __init__(self, file: BinaryIO) -> None:
+    Args:
+        rank: 0 is the track that a player would choose; the rest follow in the file's order.
+    """
+
+    def __init__(self, file: BinaryIO, rank: int = 0) -> None:
+        self._links = links(file)
+        self._rank = rank
+        self.count = 1  # of the file's tracks; known once this one has been read
+
+    def outlasts(self, seconds: float) -> bool:
+        """A header only raises suspicion. The packets confirm it, without being decoded."""
+        for stream in self._streams():
+            if len(self._links) == 1 and 0 < stream.claimed_seconds <= seconds:
+                return False
+            if (seconds := seconds - stream.packet_seconds(most=seconds)) < 0:
+                return True
+        return False
+
+    def blocks(self, start: float) -> Iterator[Block]:
+        """The sound from a little before `start`. Blocks leave a gap where packets were lost."""
+        offset = 0.0
+        for stream in self._streams():
+            length = None
+            for block in stream.blocks(start - offset):
+                length = block.end
+                yield block._replace(time=offset + block.time)
+            offset += stream.skipped_seconds if length is None else length
+
+    def _streams(self) -> Iterator["_Stream"]:
+        for link in self._links:
+            try:
+                stream = _Stream(link, self._rank)
+            except AudioError as error:
+                if link is self._links[0] or str(error) != UNREADABLE:
+                    raise
+                continue  # cut off within its headers
+            self.count = max(self.count, stream.count)
+            with stream:
+                yield stream
+
+
+@contextmanager
+def damage_reported() -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:  # FFmpeg's is also an FFmpegError, yet no fault of the file
+        raise
+    except (av.FFmpegError, OSError, ValueError) as error:
+        raise AudioError(UNREADABLE) from error
+
+
+class _Stream:
+    """One pass over an audio stream of an unchained file."""
+
+    def __init__(self, file: BinaryIO, rank: int) -> None:
         file.seek(0)
-        try:
+        with damage_reported():
             self._container = av.open(file, "r", container_options=_OPTIONS, **_ANY_TAGS)
-        except (av.FFmpegError, OSError, ValueError) as error:
-            raise AudioError(UNREADABLE) from error
         streams = self._container.streams
         if not streams.audio:
             raise AudioError("That video has no sound." if streams.video else UNREADABLE)
@@ -57,7 +110,11 @@ class SoundTrack:
         decodable = [stream for stream in streams.audio if stream.codec_context]
         if not decodable:
             raise AudioError("That file's sound is in a format I can't decode.")
-        self._stream = max(decodable, key=lambda s: av.stream.Disposition.default in s.disposition)
+        decodable.sort(key=lambda stream: av.stream.Disposition.default not in stream.disposition)
+        self.count = len(decodable)
+        self.skipped_seconds = 0.0
+        self._stream = decodable[min(rank, self.count - 1)]
+        self._tick = float(self._stream.time_base or 1)
         for stream in streams:
             if stream is not self._stream:
                 stream.discard = av.stream.Discard.all
@@ -71,22 +128,19 @@ class SoundTrack:
         self._container.close()
 
     @property
-    def claimed_seconds(self) -> float | None:
-        """The length in the header, which may be missing or false."""
-        duration = self._container.duration
-        return duration / av.time_base if duration else None
+    def claimed_seconds(self) -> float:
+        """The length in the header, which may be false, or 0 if it is missing."""
+        return (self._container.duration or 0) / av.time_base
 
-    def outlasts(self, seconds: float) -> bool:
-        """Whether the packets add up to more than this, found without decoding them."""
-        remaining = seconds / float(self._stream.time_base or 1)
+    def packet_seconds(self, most: float) -> float:
+        """What the packets add up to. Counting stops once that is over `most`."""
+        seconds = 0.0
         for packet in self._packets():
-            remaining -= packet.duration or 0
-            if remaining < 0:
-                return True
-        return False
+            if (seconds := seconds + (packet.duration or 0) * self._tick) > most:
+                break
+        return seconds
 
     def blocks(self, start: float) -> Iterator[Block]:
-        """The sound from a little before `start`. Blocks leave a gap where packets were lost."""
         for (origin, rate, *_), frames in groupby(self._frames(start), key=lambda pair: pair[0]):
             to_float = av.AudioResampler("fltp", threads=1)
             time = origin
@@ -113,23 +167,30 @@ class SoundTrack:
             yield stretch, frame
 
     def _decoded(self, start: float) -> Iterator[av.AudioFrame]:
-        first_tick = (self._origin + start - _WARM_UP_SECONDS) / float(self._stream.time_base or 1)
         skipping = start > _WARM_UP_SECONDS
         for packet in self._packets():
-            ticks = packet.duration or 0
-            if skipping and packet.pts is not None and packet.pts + ticks < first_tick:
-                continue
+            if skipping and packet.pts is not None:
+                end = (packet.pts + (packet.duration or 0)) * self._tick - self._origin
+                if end < start - _WARM_UP_SECONDS:
+                    self.skipped_seconds = end
+                    continue
             skipping = False
             try:
                 frames = self._stream.decode(packet)
+            except MemoryError:
+                raise
             except av.FFmpegError:
                 continue  # a damaged packet costs only its own few milliseconds
             yield from (frame for frame in frames if frame.samples and frame.sample_rate in _RATES)
 
     def _packets(self) -> Iterator[av.Packet]:
-        # A cut-off file keeps what it has. PyAV raises IndexError if damage invents a stream.
-        with suppress(av.FFmpegError, OSError, ValueError, IndexError):
+        try:
             yield from self._container.demux(self._stream)
+        except MemoryError:
+            raise
+        except (av.FFmpegError, OSError, ValueError, IndexError):
+            # A cut-off file keeps what it has. PyAV raises IndexError if damage invents a stream.
+            return
 
 
 def _joined(frames: Iterator[av.AudioFrame]) -> Iterator[av.AudioFrame]:

@@ -8,17 +8,17 @@ from itertools import groupby
 from pathlib import Path
 from typing import BinaryIO
 
-import av
 import numpy as np
 import soxr
 
-from tabbot.inference.audio.container import UNREADABLE, Block, SoundTrack
+from tabbot.inference.audio.container import Block, SoundTrack, damage_reported
 from tabbot.inference.errors import AudioError, TooLongError
 from tabbot.inference.music.constants import SAMPLE_RATE
 from tabbot.inference.music.times import check_span, format_time
 
 MAX_SECONDS = 900.0
 _MIN_SECONDS = 0.2
+_MOST_TRACKS = 6  # as many as a screen recorder writes
 _PADDING_SECONDS = 0.2  # lossy encoders lengthen a file, which must not push it over the limit
 _SILENT_RMS = 1e-7  # -140 dBFS: below the last bit of a 24-bit file
 _LARGEST_SAMPLE = 1e5  # some editors write floats on the 16-bit scale; beyond that is damage
@@ -43,15 +43,43 @@ def decode(
     max_seconds: float = MAX_SECONDS,
 ) -> Audio:
     """The sound between `start` and `end`. The format is judged by content, never by name."""
+    return next(decode_tracks(source, start=start, end=end, max_seconds=max_seconds))
+
+
+def decode_tracks(
+    source: bytes | Path,
+    *,
+    start: float = 0,
+    end: float | None = None,
+    max_seconds: float = MAX_SECONDS,
+) -> Iterator[Audio]:
+    """Each audio track that has sound, the main one first. If none has, raises that one's fault."""
     check_span(start, end)
     span = _Span(start, math.inf if end is None else end, max_seconds)
+    faults = []
     with _open(source) as file:
-        _refuse_long_file_early(file, span)
-        mixer = _Mixer()
-        audio = _read(file, span, mixer)
-        if mixer.opposed_channels():  # rare, and a second pass is leaner than keeping each channel
-            del audio
-            audio = _read(file, span, _Mixer(invert=mixer.opposed_channels()))
+        for rank in range(_MOST_TRACKS):
+            track = SoundTrack(file, rank)
+            try:
+                yield _audio(track, span)
+            except TooLongError:
+                raise
+            except AudioError as error:
+                faults.append(error)
+            if rank + 1 >= track.count:
+                break
+    if len(faults) > rank:
+        raise faults[0]
+
+
+def _audio(track: SoundTrack, span: "_Span") -> Audio:
+    if span.stop > span.limit and track.outlasts(span.limit):
+        raise span.too_long()
+    mixer = _Mixer()
+    audio = _read(track, span, mixer)
+    if mixer.opposed_channels():  # rare, and a second pass is leaner than keeping each channel
+        del audio
+        audio = _read(track, span, _Mixer(invert=mixer.opposed_channels()))
     if (seconds := audio.end - audio.start) < _MIN_SECONDS:
         raise AudioError(f"That recording is too short to transcribe: only {seconds:.2f} seconds.")
     if mixer.loudest_rms() < _SILENT_RMS:
@@ -128,31 +156,19 @@ def _open(source: bytes | Path) -> BinaryIO:
     return file
 
 
-def _refuse_long_file_early(file: BinaryIO, span: _Span) -> None:
-    """A header only raises suspicion. The packets confirm it, or else decoding will."""
-    if span.stop <= span.limit:
-        return
-    with SoundTrack(file) as track:
-        if (track.claimed_seconds or math.inf) > span.limit and track.outlasts(span.limit):
-            raise span.too_long()
-
-
-def _read(file: BinaryIO, span: _Span, mixer: _Mixer) -> Audio:
+def _read(track: SoundTrack, span: _Span, mixer: _Mixer) -> Audio:
     pcm = bytearray()  # grows in place, where joining arrays would need the memory twice
     start = time = None
-    try:
-        with SoundTrack(file) as track:
-            for rate, blocks in groupby(_within(span, track), key=lambda block: block.rate):
-                resampler = soxr.ResampleStream(rate, SAMPLE_RATE, 1)
-                for block in blocks:
-                    start = block.time if start is None else start
-                    lost = 0 if time is None else round((block.time - time) * rate)
-                    for samples in (np.zeros(lost, np.float32), mixer.mix(block.samples)):
-                        pcm += resampler.resample_chunk(samples).data
-                    time = block.end
-                pcm += resampler.resample_chunk(np.zeros(0, np.float32), last=True).data
-    except (av.FFmpegError, ValueError) as error:
-        raise AudioError(UNREADABLE) from error
+    with damage_reported():
+        for rate, blocks in groupby(_within(span, track), key=lambda block: block.rate):
+            resampler = soxr.ResampleStream(rate, SAMPLE_RATE, 1)
+            for block in blocks:
+                start = block.time if start is None else start
+                lost = 0 if time is None else round((block.time - time) * rate)
+                for samples in (np.zeros(lost, np.float32), mixer.mix(block.samples)):
+                    pcm += resampler.resample_chunk(samples).data
+                time = block.end
+            pcm += resampler.resample_chunk(np.zeros(0, np.float32), last=True).data
     if start is None:
         raise AudioError(
             f"That recording has no sound after {format_time(span.start)}."

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 class Model:
     def __init__(self, source: Path | bytes, device: Device = "auto") -> None:
         self.session = open_session(source, device)
-        self.manifest = read_manifest(self.session.get_modelmeta().custom_metadata_map)
+        self.manifest = read_manifest(self.session.metadata)
         if self.manifest.kind not in ("multitask", "paper"):
             raise ModelError(f"That is a {self.manifest.kind} model, not one that hears audio.")
         if self.manifest.kind == "multitask" and self.manifest.classes != heads.CLASSES:
@@ -31,7 +31,7 @@ class Model:
     @property
     def provider(self) -> str:
         """The ONNX Runtime execution provider that is really in use."""
-        return str(self.session.get_providers()[0])
+        return self.session.provider
 
     def warm(self) -> None:
         """Proves that the model runs, and does the first-call work so that no player waits."""
@@ -45,14 +45,7 @@ class Model:
             raise ModelError("That model loads but does not run.") from error
 
     def hear(self, audio: "Audio") -> Performance:
-        try:
-            performance = self._hear(audio.samples)
-        except Exception:
-            # CUDA reports a lack of memory in several ways, as errors with no common class.
-            if self.provider == CPU:
-                raise
-            self.session.set_providers([CPU])
-            performance = self._hear(audio.samples)
+        performance = self._hear(audio.samples)
         if not performance.notes:
             raise NoGuitarError("I couldn't hear a guitar in that recording.")
         return _delayed(performance, audio.start) if audio.start else performance

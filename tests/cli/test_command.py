@@ -147,7 +147,7 @@ def test_several_files_never_share_one_name(run, output, written):
 
 
 def test_several_json_lines_share_one_named_file(run):
-    Path("all.json").write_text("old")
+    run("take.tabbot", "--output", "all.json")
     run("take.tabbot", "take.tabbot", "--output", "all.json")
     assert len([json.loads(line) for line in Path("all.json").read_text().splitlines()]) == 2
 
@@ -164,7 +164,7 @@ def test_several_json_lines_share_one_named_file(run):
 def test_a_recording_or_an_input_is_never_written_over(run, arguments):
     Path("link.ogg").symlink_to("take.ogg")
     before = {path: path.read_bytes() for path in Path().iterdir()}
-    assert "won't write over" in run(*arguments.split(), status=1)[1]
+    assert "won't write over" in run(*arguments.split(), status=2)[1]
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 

@@ -13,7 +13,7 @@ from tabbot.inference.music.constants import SAMPLE_RATE, STANDARD_TUNING, STRIN
 from tabbot.inference.music.performance import Note, Performance
 
 if TYPE_CHECKING:
-    from onnxruntime import InferenceSession
+    from tabbot.inference.hearing.runtime import Session
 
 SLICE_SECONDS = 0.2
 SLICE_SAMPLES = round(SLICE_SECONDS * SAMPLE_RATE)
@@ -26,7 +26,7 @@ _LONGEST_NOTE_SECONDS = 1.5
 _CHORDS = tuple(Chord(root, quality) for quality in QUALITIES for root in range(12))
 
 
-def hear(session: "InferenceSession", manifest: Manifest, samples: np.ndarray) -> Performance:
+def hear(session: "Session", manifest: Manifest, samples: np.ndarray) -> Performance:
     """Times count from the first sample. Each slice's notes last until the next beat."""
     duration = len(samples) / SAMPLE_RATE
     samples = samples / playing_level(samples)
@@ -57,7 +57,7 @@ def cut_slices(samples: np.ndarray, starts: np.ndarray) -> np.ndarray:
     return slices
 
 
-def classify(session: "InferenceSession", slices: np.ndarray) -> np.ndarray:
+def classify(session: "Session", slices: np.ndarray) -> np.ndarray:
     """(slices, SLICE_SAMPLES) -> (slices, STRINGS, CLASSES) probabilities, high e first."""
     batches = (slices[first : first + _BATCH] for first in range(0, len(slices), _BATCH))
     return np.concatenate(

@@ -9,7 +9,6 @@ from tabbot.inference.audio.intonation import cents_off
 from tabbot.inference.errors import ModelError, NoGuitarError
 from tabbot.inference.hearing.manifest import FORMAT_VERSION
 from tabbot.inference.hearing.model import load_model
-from tabbot.inference.hearing.runtime import CPU, CUDA
 from tabbot.inference.hearing.stiffness import with_stiffness_evidence
 from tabbot.inference.hearing.windows import LEAD_IN, windows
 from tabbot.inference.music.constants import FRAME_RATE, SAMPLE_RATE, STANDARD_TUNING
@@ -114,27 +113,6 @@ def test_a_missing_or_damaged_model_gets_a_sentence(tmp_path):
         load_model(tmp_path / "absent.onnx")
     with pytest.raises(ModelError, match="not an ONNX model"):
         load_model(DEFAULT_MODEL.read_bytes()[:9999])
-
-
-def test_a_gpu_out_of_memory_hands_the_job_to_the_cpu():
-    model = load_model(device="cpu")
-    cpu = model.session
-
-    class FullGpu:
-        def get_providers(self):
-            return [CUDA, CPU]
-
-        def run(self, *_):
-            raise RuntimeError("Failed to allocate memory")
-
-        def set_providers(self, providers):
-            assert providers == [CPU]
-            model.session = cpu
-
-    model.session = FullGpu()
-    played, samples = plucked([0.2, 0.7], 2)
-    assert_same_notes(model.hear(Audio(samples)).notes, played)
-    assert model.provider == CPU
 
 
 def test_the_validation_takes_meet_the_goals(model, data):
