@@ -13,9 +13,9 @@ from tabbot.bot.cogs.my_tabs import MyTabs
 from tabbot.bot.cogs.posts import Posts
 from tabbot.bot.cogs.retention import Retention
 from tabbot.bot.cogs.tab import TabCommands
-from tabbot.bot.desk import Desk
+from tabbot.bot.dispatcher import Dispatcher
 from tabbot.bot.services import Services
-from tabbot.bot.ui.surfaces import explain
+from tabbot.bot.ui.responders import explain
 
 log = logging.getLogger(__name__)
 
@@ -45,11 +45,11 @@ class Tabbot(commands.AutoShardedBot):
             shard_ids=settings.shard_ids,  # type: ignore[arg-type]
         )
         self.services = services
-        self.desk = Desk(services)
+        self.dispatcher = Dispatcher(services)
 
     async def setup_hook(self) -> None:
         for feature in FEATURES:
-            await self.add_cog(feature(self, self.services, self.desk))
+            await self.add_cog(feature(self, self.services, self.dispatcher))
         if 0 in (self.shard_ids or [0]):  # commands are global, so one host is enough
             await self.tree.sync()
 
@@ -58,5 +58,5 @@ class Tabbot(commands.AutoShardedBot):
 
     async def close(self) -> None:
         """Accepted requests are answered first, while there is still a connection."""
-        await self.desk.close(self.services.settings.shutdown_seconds)
+        await self.dispatcher.close(self.services.settings.shutdown_seconds)
         await super().close()

@@ -12,7 +12,7 @@ from tabbot.bot.main import explained_login
 from tabbot.bot.permissions import INTENT_ADVICE, invite_link
 from tabbot.bot.settings import Settings, load_settings
 from tabbot.bot.store.database import Database
-from tabbot.bot.work.model_shelf import ModelShelf
+from tabbot.bot.work.model_registry import ModelRegistry
 from tabbot.bot.work.pool import Pool
 from tabbot.inference.errors import TabbotError
 
@@ -52,11 +52,11 @@ async def _models(settings: Settings) -> list[Finding]:
     # One worker that holds every model, so that each is really run.
     settings = settings.model_copy(update={"workers": 1, "models_per_worker": 100})
     with closing(Pool(settings)) as pool:
-        shelf = ModelShelf(settings, pool)
-        rejected = (await shelf.reload(())).rejected
-        await shelf.warm(shelf.names)
+        models = ModelRegistry(settings, pool)
+        rejected = (await models.reload(())).rejected
+        await models.warm(models.names)
     findings: list[Finding] = [
-        ("ok", f"Model {name} runs on {provider}") for name, provider in shelf.providers.items()
+        ("ok", f"Model {name} runs on {provider}") for name, provider in models.providers.items()
     ]
     return findings + [("FAIL", f"{name}.onnx: {reason}") for name, reason in rejected.items()]
 

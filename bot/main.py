@@ -96,7 +96,7 @@ class _Connection:
     def healthy(self) -> bool:
         bot = self._bot
         connected = bot.is_ready() and not any(shard.is_closed() for shard in bot.shards.values())
-        return connected and not bot.desk.closing
+        return connected and not bot.dispatcher.closing
 
     async def hold(self) -> None:
         try:
@@ -114,7 +114,7 @@ class _Connection:
             stopped.cancel()
             if not running.done():
                 log.info("Stopping")
-                await bot.desk.close(self._services.settings.shutdown_seconds)
+                await bot.dispatcher.close(self._services.settings.shutdown_seconds)
                 running.cancel()
             with explained_login(), suppress(asyncio.CancelledError):
                 await running

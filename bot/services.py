@@ -9,7 +9,7 @@ from tabbot.bot.settings import Settings
 from tabbot.bot.store.database import Database
 from tabbot.bot.store.preferences import Preferences
 from tabbot.bot.store.results import Results
-from tabbot.bot.work.model_shelf import ModelShelf
+from tabbot.bot.work.model_registry import ModelRegistry
 from tabbot.bot.work.pool import Pool
 
 DAY = 86_400
@@ -22,7 +22,7 @@ class Services:
         self.preferences = Preferences(database)
         self.results = Results(database)
         self.pool = pool
-        self.models = ModelShelf(settings, pool)
+        self.models = ModelRegistry(settings, pool)
         self.metrics = Metrics(pool)
 
     def expiry(self) -> float:

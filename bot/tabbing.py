@@ -9,13 +9,13 @@ import aiohttp
 import discord
 
 from tabbot.bot.clips import Clip
-from tabbot.bot.desk import Desk
+from tabbot.bot.dispatcher import Dispatcher
 from tabbot.bot.errors import RefusedError
 from tabbot.bot.services import Services
 from tabbot.bot.settings import MEGABYTE
 from tabbot.bot.store.results import Reply, Result, new_id
 from tabbot.bot.ui.reply import tab_answer
-from tabbot.bot.ui.surfaces import Surface
+from tabbot.bot.ui.responders import Responder
 from tabbot.bot.work.fair_queue import Ticket
 from tabbot.bot.work.jobs import Tab, TabOptions, redraw, transcribe_clip, turn_page
 from tabbot.bot.work.pages import Layout
@@ -24,38 +24,38 @@ NO_OPTIONS = TabOptions()
 
 
 class Tabber:
-    def __init__(self, services: Services, desk: Desk) -> None:
+    def __init__(self, services: Services, dispatcher: Dispatcher) -> None:
         self._services = services
-        self._desk = desk
+        self._dispatcher = dispatcher
 
     async def tab(
-        self, clip: Clip, surface: Surface, options: TabOptions = NO_OPTIONS
+        self, clip: Clip, responder: Responder, options: TabOptions = NO_OPTIONS
     ) -> Exception | None:
         size, limit = clip.attachment.size, self._services.settings.max_file_mb
         if size > limit * MEGABYTE:
             sentence = f"That file is over my limit of {limit:g} MB. Try a shorter or smaller one."
-            return await self._desk.turn_down("tab", surface, RefusedError(sentence))
-        return await self._desk.serve(
+            return await self._dispatcher.report_failure("tab", responder, RefusedError(sentence))
+        return await self._dispatcher.serve(
             "tab",
-            surface,
+            responder,
             partial(self._transcribe, clip, options),
-            partial(self._publish, clip, surface),
+            partial(self._publish, clip, responder),
             size=size,
             clip_id=clip.message.id if clip.message else None,
         )
 
     async def show(
-        self, result: Result, surface: Surface, layout: Layout, *, with_files: bool = True
+        self, result: Result, responder: Responder, layout: Layout, *, with_files: bool = True
     ) -> None:
         """A stored result again."""
         job = partial(
             redraw if with_files else turn_page, result.transcription, result.title, layout
         )
-        await self._desk.serve(
+        await self._dispatcher.serve(
             "view",
-            surface,
+            responder,
             partial(self._services.pool.run, job=job),
-            lambda tab: surface.deliver(tab_answer(result, tab)),
+            lambda tab: responder.deliver(tab_answer(result, tab)),
             size=len(result.transcription),
         )
 
@@ -74,26 +74,26 @@ class Tabber:
         services.models.providers[name] = tab.provider
         return tab
 
-    async def _publish(self, clip: Clip, surface: Surface, tab: Tab) -> None:
+    async def _publish(self, clip: Clip, responder: Responder, tab: Tab) -> None:
         results = self._services.results
-        result = self._result(clip, surface, tab)
+        result = self._result(clip, responder, tab)
         await results.add(result)  # first, so that the controls work from the moment they show
         try:
-            message = await surface.deliver(tab_answer(result, tab))
+            message = await responder.deliver(tab_answer(result, tab))
         except Exception:
             await results.delete(result.id)
             raise
         if not message.flags.ephemeral:
             await results.set_reply(result.id, Reply(message.channel.id, message.id))
 
-    def _result(self, clip: Clip, surface: Surface, tab: Tab) -> Result:
+    def _result(self, clip: Clip, responder: Responder, tab: Tab) -> Result:
         result_id = new_id()
         result = Result(
             id=result_id,
             root_id=result_id,
-            owner_id=surface.member_id,
-            player_id=surface.member_id,
-            server_id=surface.server_id,
+            owner_id=responder.member_id,
+            player_id=responder.member_id,
+            server_id=responder.server_id,
             attachment_id=clip.attachment.id,
             title=clip.title,
             created=time.time(),

@@ -13,8 +13,8 @@ from tabbot.bot.markdown import escape
 from tabbot.bot.permissions import INTENT_ADVICE, PracticeChannel, missing_permissions
 from tabbot.bot.settings import MEGABYTE
 from tabbot.bot.store.preferences import Mode
+from tabbot.bot.ui.responders import tell, tell_lines
 from tabbot.bot.ui.suggestions import MOST_CHOICES, suggest_tunings
-from tabbot.bot.ui.surfaces import whisper, whisper_lines
 from tabbot.inference.music.tuning import parse_tuning, tuning_name
 
 
@@ -55,7 +55,7 @@ class Admin(Feature):
             channel.guild.id, channel.id, Mode[mode]
         )
         lines = ["Added a practice channel.", _described(channel, Mode[mode])]
-        await whisper_lines(interaction, lines + self._intent_warning())
+        await tell_lines(interaction, lines + self._intent_warning())
 
     @tabadmin.command()
     async def remove(self, interaction: discord.Interaction, channel: PracticeChannel) -> None:
@@ -66,7 +66,7 @@ class Admin(Feature):
         """
         was = await self.services.preferences.remove_practice_channel(channel.guild.id, channel.id)
         state = "no longer" if was else "not"
-        await whisper(interaction, f"{channel.mention} is {state} a practice channel.")
+        await tell(interaction, f"{channel.mention} is {state} a practice channel.")
 
     @tabadmin.command(name="list")
     async def list_channels(self, interaction: discord.Interaction) -> None:
@@ -75,7 +75,7 @@ class Admin(Feature):
         modes = await self.services.preferences.practice_channels(guild.id)
         lines = [_described(c, modes[c.id]) for c in guild.channels if c.id in modes]
         lines = lines or ["There are no practice channels yet. Add one with `/tabadmin add`."]
-        await whisper_lines(interaction, lines + self._intent_warning())
+        await tell_lines(interaction, lines + self._intent_warning())
 
     @tabadmin.command()
     @app_commands.autocomplete(tuning=suggest_tunings)
@@ -89,7 +89,7 @@ class Admin(Feature):
         """
         strings = parse_tuning(tuning) if tuning else None
         await self.services.preferences.set_tuning(_guild(interaction).id, strings)
-        await whisper(interaction, _tuning_line(strings))
+        await tell(interaction, _tuning_line(strings))
 
     @tabadmin.command()
     async def model(self, interaction: discord.Interaction, name: str) -> None:
@@ -104,7 +104,7 @@ class Admin(Feature):
         await interaction.response.defer(ephemeral=True)
         await preferences.set_model(_guild(interaction).id, name)
         await models.warm(await preferences.models_in_demand())
-        await whisper(interaction, f"This server now uses the model **{escape(name)}**.")
+        await tell(interaction, f"This server now uses the model **{escape(name)}**.")
 
     @model.autocomplete("name")
     async def suggest_models(self, _: discord.Interaction, typed: str) -> list[Choice[str]]:
@@ -132,7 +132,7 @@ class Admin(Feature):
             ),
         ]
         heading = f"Reloaded the models on {self._host()}."
-        await whisper_lines(interaction, [heading, *(changes or ["Nothing had changed."])])
+        await tell_lines(interaction, [heading, *(changes or ["Nothing had changed."])])
 
     @tabadmin.command()
     async def status(self, interaction: discord.Interaction) -> None:
@@ -157,7 +157,7 @@ class Admin(Feature):
         ]
         if math.isfinite(self.bot.latency):
             lines[-1] += f"; {1000 * self.bot.latency:.0f} ms to Discord"
-        await whisper_lines(interaction, lines + self._intent_warning())
+        await tell_lines(interaction, lines + self._intent_warning())
 
     def _host(self) -> str:
         shards = ", ".join(map(str, self.bot.shard_ids or ()))

@@ -2,14 +2,16 @@
 
 from discord.ext import commands
 
-from tabbot.bot.desk import Desk
+from tabbot.bot.dispatcher import Dispatcher
 from tabbot.bot.services import Services
 from tabbot.bot.tabbing import Tabber
 
 
 class Feature(commands.Cog):
-    def __init__(self, bot: commands.AutoShardedBot, services: Services, desk: Desk) -> None:
+    def __init__(
+        self, bot: commands.AutoShardedBot, services: Services, dispatcher: Dispatcher
+    ) -> None:
         self.bot = bot
         self.services = services
-        self.desk = desk
-        self.tabber = Tabber(services, desk)
+        self.dispatcher = dispatcher
+        self.tabber = Tabber(services, dispatcher)

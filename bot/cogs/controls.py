@@ -19,7 +19,7 @@ from tabbot.bot.ui.control_ids import ControlId
 from tabbot.bot.ui.downloads import DOWNLOADS, Download
 from tabbot.bot.ui.fixes import FIXES, answers_in
 from tabbot.bot.ui.reply import Answer, tab_answer
-from tabbot.bot.ui.surfaces import ResponseSurface, Surface, UpdateSurface, explain
+from tabbot.bot.ui.responders import InteractionResponder, Responder, UpdateResponder, explain
 from tabbot.bot.work import jobs
 from tabbot.bot.work.fair_queue import Ticket
 from tabbot.bot.work.pages import Layout
@@ -52,7 +52,7 @@ class Controls(Feature):
             return await self._download(interaction, result, DOWNLOADS[data["values"][0]], layout)
         if action == "fix":
             action = data["values"][0]
-        surface = _surface_for(interaction, result)
+        responder = _responder_for(interaction, result)
         if fix := FIXES.get(action):
             if fix.questions and interaction.type is not discord.InteractionType.modal_submit:
                 await interaction.response.send_modal(
@@ -60,19 +60,19 @@ class Controls(Feature):
                 )
                 return None
             correction = fix.build(**dict(answers_in(data.get("components", []))))
-            return await self._change(surface, result, layout, action, correction)
+            return await self._change(responder, result, layout, action, correction)
         if action in ("keep", "release", "undo"):
-            return await self._change(surface, result, layout, action)
+            return await self._change(responder, result, layout, action)
         if action == "hand":
             layout = replace(layout, left_handed=not layout.left_handed)
         if action == "shapes":
             layout = replace(layout, easy_shapes=not layout.easy_shapes)
-        same_picture = isinstance(surface, UpdateSurface) and action not in ("hand", "shapes")
-        return await self.tabber.show(result, surface, layout, with_files=not same_picture)
+        same_picture = isinstance(responder, UpdateResponder) and action not in ("hand", "shapes")
+        return await self.tabber.show(result, responder, layout, with_files=not same_picture)
 
     async def _change(
         self,
-        surface: Surface,
+        responder: Responder,
         result: Result,
         layout: Layout,
         action: str,
@@ -85,8 +85,8 @@ class Controls(Feature):
             # In turn and read afresh, so that the second of two quick fixes keeps the first.
             async with self._locks.setdefault(result.id, asyncio.Lock()):
                 before = await self._stored(result.id)
-                own = before.owner_id == surface.member_id
-                after = before if own else before.copy_for(surface.member_id, services.expiry())
+                own = before.owner_id == responder.member_id
+                after = before if own else before.copy_for(responder.member_id, services.expiry())
                 after = await self._marked(after, action)
                 job = partial(jobs.redraw, after.transcription, after.title, layout, correction)
                 tab = await services.pool.run(ticket, job)
@@ -98,8 +98,8 @@ class Controls(Feature):
                 return tab_answer(after, tab)
 
         size = len(result.transcription)
-        await self.desk.serve(
-            "fix", surface, work, surface.deliver, size=size, clip_id=result.clip_id
+        await self.dispatcher.serve(
+            "fix", responder, work, responder.deliver, size=size, clip_id=result.clip_id
         )
 
     async def _marked(self, result: Result, action: str) -> Result:
@@ -119,22 +119,24 @@ class Controls(Feature):
     async def _download(
         self, interaction: discord.Interaction, result: Result, download: Download, layout: Layout
     ) -> None:
-        surface = ResponseSurface(interaction, private=True)
+        responder = InteractionResponder(interaction, private=True)
         options = download.options(layout)
         job = partial(
             jobs.export_file, result.transcription, result.title, download.format, options
         )
 
         async def deliver(upload: jobs.Upload) -> None:
-            if len(upload.content) > surface.upload_limit:
+            if len(upload.content) > responder.upload_limit:
                 raise RefusedError(
-                    f"That file is over the {surface.upload_limit / MEGABYTE:.3g} MB that Discord "
+                    f"That file is over the {responder.upload_limit / MEGABYTE:.3g} MB that Discord "
                     "lets me upload here. Try MIDI, or tab a shorter part with /tab start and end."
                 )
-            await surface.deliver(Answer(f"`{result.title}`: {download.label}", (upload,)))
+            await responder.deliver(Answer(f"`{result.title}`: {download.label}", (upload,)))
 
         work = partial(self.services.pool.run, job=job)
-        await self.desk.serve("export", surface, work, deliver, size=len(result.transcription))
+        await self.dispatcher.serve(
+            "export", responder, work, deliver, size=len(result.transcription)
+        )
 
     async def _delete(self, interaction: discord.Interaction, control: ControlId) -> None:
         result = await self.services.results.get(control.result_id)
@@ -154,9 +156,9 @@ class Controls(Feature):
         raise RefusedError(GONE)
 
 
-def _surface_for(interaction: discord.Interaction, result: Result) -> Surface:
+def _responder_for(interaction: discord.Interaction, result: Result) -> Responder:
     """Only its owner changes a public reply. Anybody else gets a view of their own."""
     private = interaction.message and interaction.message.flags.ephemeral
     if private or interaction.user.id == result.owner_id:
-        return UpdateSurface(interaction)
-    return ResponseSurface(interaction, private=True)
+        return UpdateResponder(interaction)
+    return InteractionResponder(interaction, private=True)

@@ -4,7 +4,7 @@ import discord
 from discord import app_commands
 
 from tabbot.bot.cogs.base import Feature
-from tabbot.bot.ui.surfaces import whisper
+from tabbot.bot.ui.responders import tell
 
 TEXT = """\
 **Send me a guitar recording and get chords, tab and a fretboard picture.**
@@ -39,4 +39,4 @@ class Help(Feature):
         text = TEXT.format(
             minutes=settings.max_minutes, megabytes=settings.max_file_mb, days=settings.result_days
         )
-        await whisper(interaction, text)
+        await tell(interaction, text)

@@ -9,8 +9,8 @@ from discord.app_commands import Choice
 from tabbot.bot.cogs.base import Feature
 from tabbot.bot.errors import RefusedError
 from tabbot.bot.tabbing import delete_replies
+from tabbot.bot.ui.responders import InteractionResponder, tell
 from tabbot.bot.ui.suggestions import MOST_CHOICES
-from tabbot.bot.ui.surfaces import ResponseSurface, whisper
 from tabbot.bot.work.pages import Layout
 
 
@@ -27,7 +27,7 @@ class MyTabs(Feature):
         result = await self.services.results.get(tab)
         if not result or result.owner_id != interaction.user.id:
             raise RefusedError("Pick one of your tabs from the list that appears as you type.")
-        await self.tabber.show(result, ResponseSurface(interaction, private=True), Layout())
+        await self.tabber.show(result, InteractionResponder(interaction, private=True), Layout())
 
     @open.autocomplete("tab")
     async def suggest_tabs(self, interaction: discord.Interaction, typed: str) -> list[Choice[str]]:
@@ -43,7 +43,7 @@ class MyTabs(Feature):
     async def opt_out(self, interaction: discord.Interaction) -> None:
         """Tab my recordings only when I ask."""
         await self.services.preferences.set_opted_out(interaction.user.id, True)
-        await whisper(
+        await tell(
             interaction, "I'll leave your recordings alone unless you ask for a tab yourself."
         )
 
@@ -51,7 +51,7 @@ class MyTabs(Feature):
     async def opt_in(self, interaction: discord.Interaction) -> None:
         """Tab my recordings in practice channels again."""
         await self.services.preferences.set_opted_out(interaction.user.id, False)
-        await whisper(interaction, "I'll answer your recordings in practice channels again.")
+        await tell(interaction, "I'll answer your recordings in practice channels again.")
 
     @mytabs.command()
     async def erase(self, interaction: discord.Interaction, sure: bool) -> None:
@@ -61,10 +61,10 @@ class MyTabs(Feature):
             sure: This cannot be undone
         """
         if not sure:
-            return await whisper(interaction, "Nothing was deleted.")
+            return await tell(interaction, "Nothing was deleted.")
         await interaction.response.defer(ephemeral=True)
         replies = await self.services.results.delete_member(interaction.user.id)
-        await self.services.database.scrub()
+        await self.services.database.checkpoint()
         text = "Your tabs are deleted, and so is every tab made from a recording of yours."
         if await self.services.preferences.opted_out(interaction.user.id):
             text += " I remember only that you opted out; `/mytabs opt-in` deletes that too."

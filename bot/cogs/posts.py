@@ -11,7 +11,7 @@ from tabbot.bot.cogs.base import Feature
 from tabbot.bot.errors import BusyError
 from tabbot.bot.permissions import can_answer
 from tabbot.bot.store.preferences import Mode
-from tabbot.bot.ui.surfaces import PostSurface
+from tabbot.bot.ui.responders import PostResponder
 
 OFFER = "🎸"
 HINT = (
@@ -52,13 +52,13 @@ class Posts(Feature):
         try:
             with suppress(discord.HTTPException):  # deleted, or no longer in the bot's sight
                 if await self._mode_of(click.member.guild, channel) is Mode.reaction:
-                    await self._take_up(
+                    await self._accept_offer(
                         await channel.fetch_message(click.message_id), click.user_id
                     )
         finally:
             self._claimed.remove(click.message_id)
 
-    async def _take_up(self, post: discord.Message, member_id: int) -> None:
+    async def _accept_offer(self, post: discord.Message, member_id: int) -> None:
         """The bot's own reaction is the open offer, so a clip is answered once, restart or not."""
         offered = any(mark.me and mark.emoji == OFFER for mark in post.reactions)
         if not offered or not await self._practice_mode(post):
@@ -91,7 +91,7 @@ class Posts(Feature):
         self, clips: list[Clip], member_id: int, **manner: bool
     ) -> list[Exception | None]:
         return await asyncio.gather(
-            *(self.tabber.tab(clip, PostSurface(clip, member_id, **manner)) for clip in clips)
+            *(self.tabber.tab(clip, PostResponder(clip, member_id, **manner)) for clip in clips)
         )
 
     async def _practice_mode(self, post: discord.Message) -> Mode | None:

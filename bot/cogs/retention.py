@@ -28,7 +28,7 @@ class Retention(Feature):
         await self.services.results.delete_expired()
         if self.bot.is_ready():
             await self._forget_absent_servers()
-        await self.services.database.scrub()
+        await self.services.database.checkpoint()
 
     @commands.Cog.listener()
     async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
@@ -60,7 +60,7 @@ class Retention(Feature):
     @commands.Cog.listener()
     async def on_guild_remove(self, guild: discord.Guild) -> None:
         await self.services.preferences.forget_server(guild.id)
-        await self.services.database.scrub()
+        await self.services.database.checkpoint()
 
     async def _forget_absent_servers(self) -> None:
         preferences = self.services.preferences
@@ -71,5 +71,5 @@ class Retention(Feature):
                 await preferences.forget_server(server_id)
 
     async def _messages_deleted(self, ids: Collection[int]) -> None:
-        await self.desk.withdraw(ids)
+        await self.dispatcher.withdraw(ids)
         await delete_replies(self.bot, await self.services.results.delete_with_messages(ids))

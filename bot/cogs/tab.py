@@ -10,8 +10,8 @@ from tabbot.bot.clips import Clip, clips_in, likeliest
 from tabbot.bot.cogs.base import Feature
 from tabbot.bot.errors import RefusedError
 from tabbot.bot.permissions import may_send
+from tabbot.bot.ui.responders import InteractionResponder
 from tabbot.bot.ui.suggestions import suggest_tunings
-from tabbot.bot.ui.surfaces import ResponseSurface
 from tabbot.bot.work.jobs import TabOptions
 from tabbot.inference.arranging.rhythm.edits import check_tempo
 from tabbot.inference.errors import OptionError
@@ -59,7 +59,9 @@ class TabCommands(Feature):
             check_tempo(tempo)
         if options.end is not None and options.end <= options.start:
             raise OptionError("The end must come after the start.")
-        await self.tabber.tab(Clip(audio), ResponseSurface(interaction, private=private), options)
+        await self.tabber.tab(
+            Clip(audio), InteractionResponder(interaction, private=private), options
+        )
 
     async def get_tab(self, interaction: discord.Interaction, message: discord.Message) -> None:
         clips = clips_in(message)
@@ -70,5 +72,5 @@ class TabCommands(Feature):
             raise RefusedError("That member has asked me to leave their recordings alone.")
         # Nobody gets to speak through the bot where they could not speak themselves.
         read_only = message.guild and not may_send(interaction.permissions, message.channel)
-        surface = ResponseSurface(interaction, private=bool(read_only))
-        await asyncio.gather(*(self.tabber.tab(clip, surface) for clip in likeliest(clips)))
+        responder = InteractionResponder(interaction, private=bool(read_only))
+        await asyncio.gather(*(self.tabber.tab(clip, responder) for clip in likeliest(clips)))

@@ -74,7 +74,7 @@ class Database:
             self._thread, lambda: self._connection.execute(statement, values).fetchall()
         )
 
-    async def scrub(self) -> None:
+    async def checkpoint(self) -> None:
         """Empties the write-ahead log, which still holds copies of deleted rows."""
         await self.run("PRAGMA wal_checkpoint(TRUNCATE)")
 

@@ -53,26 +53,28 @@ class Worker:
             return await loop.run_in_executor(self._thread, self._run, job, seconds)
         except WorkerError:
             if not self._closed:
-                self._thread.submit(self._revive)  # now, rather than on the next member's time
+                self._thread.submit(
+                    self._ensure_started
+                )  # now, rather than on the next member's time
             raise
 
     def close(self) -> None:
         self._closed = True
         if self._process:
             self._process.kill()  # wakes the thread if it is waiting on the pipe
-        self._thread.submit(self._bury)
+        self._thread.submit(self._terminate)
         self._thread.shutdown()
 
     def _run(self, job: Job[T], seconds: float) -> T:
-        self._revive()
+        self._ensure_started()
         return self._exchange(job, seconds)
 
-    def _revive(self) -> None:
+    def _ensure_started(self) -> None:
         if self._closed:
             raise WorkerError(RESTARTING)
         if self._process and self._process.is_alive():
             return
-        self._bury()
+        self._terminate()
         context = multiprocessing.get_context("spawn")
         self._pipe, far_end = context.Pipe()
         with far_end:
@@ -95,7 +97,7 @@ class Worker:
             hung = time.perf_counter() >= deadline
             if not self._closed:
                 log.warning("Worker %s %s", self.pid, "hung" if hung else "died")
-            self._bury()
+            self._terminate()
             raise WorkerError(
                 "That took too long, so I stopped. Try a shorter part of the recording."
                 if hung
@@ -107,7 +109,7 @@ class Worker:
             raise error
         return value
 
-    def _bury(self) -> None:
+    def _terminate(self) -> None:
         if self._process:
             self._process.kill()
             self._process.join()
@@ -131,7 +133,7 @@ class Pool:
         async with self.queue.turn(ticket) as worker:
             return await worker.run(job, self._job_seconds)
 
-    async def try_out(self, job: Job[T]) -> T:
+    async def run_once(self, job: Job[T]) -> T:
         """Runs the operator's job on one worker, ahead of the queue."""
         return await self.workers[0].run(job, WARM_UP_SECONDS)
 

@@ -10,7 +10,7 @@ from tabbot.bot.client import Tabbot
 from tabbot.bot.services import Services
 from tabbot.bot.settings import Settings
 from tabbot.bot.store.database import Database
-from tabbot.bot.work.model_shelf import ModelShelf
+from tabbot.bot.work.model_registry import ModelRegistry
 from tabbot.bot.work.pool import Pool
 from tabbot.inference.errors import TabbotError
 from tests.bot.world import World
@@ -25,7 +25,7 @@ def settings_in(folder):
 def warm_workers(tmp_path_factory):
     settings = settings_in(tmp_path_factory.mktemp("workers"))
     with closing(Pool(settings)) as pool:
-        asyncio.run(ModelShelf(settings, pool).warm(()))
+        asyncio.run(ModelRegistry(settings, pool).warm(()))
         yield pool.workers
 
 

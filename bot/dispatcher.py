@@ -13,7 +13,7 @@ from discord.ext import commands
 
 from tabbot.bot.errors import RESTARTING, BusyError, WithdrawnError
 from tabbot.bot.services import Services
-from tabbot.bot.ui.surfaces import Surface
+from tabbot.bot.ui.responders import Responder
 from tabbot.bot.work.fair_queue import Ticket
 from tabbot.inference.errors import TabbotError
 
@@ -40,7 +40,7 @@ class _Request:
             self.work.cancel()
 
 
-class Desk:
+class Dispatcher:
     def __init__(self, services: Services) -> None:
         self._queue = services.pool.queue
         self._metrics = services.metrics
@@ -52,7 +52,7 @@ class Desk:
     async def serve(
         self,
         kind: Kind,
-        surface: Surface,
+        responder: Responder,
         work: Callable[[Ticket], Coroutine[Any, Any, T]],
         deliver: Callable[[T], Awaitable[object]],
         *,
@@ -67,31 +67,31 @@ class Desk:
         request = _Request(clip_id)
         self._requests.add(request)
         try:
-            ticket = Ticket(surface.server_id, surface.member_id, size)
+            ticket = Ticket(responder.server_id, responder.member_id, size)
             if self.closing:
                 raise BusyError(RESTARTING)
             with self._queue.admit(ticket):
-                self._check_rate(kind, surface.member_id)
+                self._check_rate(kind, responder.member_id)
                 request.work = asyncio.create_task(work(ticket))
-                await self._attend(request.work, surface, ticket)
+                await self._report_progress(request.work, responder, ticket)
             if request.work.cancelled() and request.stopped_by:
                 raise request.stopped_by
             await deliver(request.work.result())
             self._metrics.record_success(kind, time.perf_counter() - began)
             return None
         except Exception as error:
-            return await self.turn_down(kind, surface, error)
+            return await self.report_failure(kind, responder, error)
         finally:
             self._requests.remove(request)
             request.answered.set()
 
-    async def turn_down(self, kind: Kind, surface: Surface, error: Exception) -> Exception:
+    async def report_failure(self, kind: Kind, responder: Responder, error: Exception) -> Exception:
         self._metrics.record_failure(kind, error)
         if isinstance(error, discord.NotFound | discord.Forbidden):
             log.info("Nowhere to answer a request: %s", error)
             return error
         try:
-            await surface.fail(error)
+            await responder.fail(error)
         except discord.HTTPException as failure:
             log.info("Nowhere to explain a failure: %s", failure)
         return error
@@ -117,17 +117,19 @@ class Desk:
         if wait := rate.update_rate_limit(member_id):
             raise BusyError(f"That's a lot at once. Please try again in {wait + 1:.0f} seconds.")
 
-    async def _attend(self, work: asyncio.Task[Any], surface: Surface, ticket: Ticket) -> None:
+    async def _report_progress(
+        self, work: asyncio.Task[Any], responder: Responder, ticket: Ticket
+    ) -> None:
         """Progress is posted from here, in turn, so it can never overwrite the answer."""
         try:
-            await surface.acknowledge()
+            await responder.acknowledge()
             shown, pause = "", FIRST_PROGRESS_SECONDS
             while not (await asyncio.wait([work], timeout=pause))[0]:
                 position = self._queue.position(ticket)
                 text = f"You're number {position} in the queue…" if position else "Working on it…"
                 if text != shown:
                     with suppress(discord.HTTPException):
-                        await surface.progress(text)
+                        await responder.progress(text)
                 shown, pause = text, LATER_PROGRESS_SECONDS
         except BaseException:
             work.cancel()

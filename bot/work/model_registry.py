@@ -28,7 +28,7 @@ class Reload:
     rejected: dict[str, str] = field(default_factory=dict)  # name -> reason
 
 
-class ModelShelf:
+class ModelRegistry:
     def __init__(self, settings: Settings, pool: Pool) -> None:
         self._settings = settings
         self._pool = pool
@@ -42,7 +42,7 @@ class ModelShelf:
         return sorted(self._serving)
 
     def resolve(self, choice: str | None) -> tuple[str, ModelFile]:
-        """A server's choice, or the default while that model is off the shelf."""
+        """A server's choice, or the default while that model is missing."""
         name = choice if choice in self._serving else DEFAULT
         return name, self._serving[name]
 
@@ -50,39 +50,39 @@ class ModelShelf:
         """Re-reads the folder. Jobs go on with the old models until the new ones are warm."""
         async with self._lock:
             report = Reload()
-            shelf = dict(self._bundled)
+            models = dict(self._bundled)
             folder = self._settings.model_dir
             for path in await asyncio.to_thread(lambda: sorted(folder.glob("*.onnx"))):
                 try:
-                    shelf[path.stem] = await self._proven(path)
+                    models[path.stem] = await self._validated(path)
                 except Exception as error:
                     unreadable = isinstance(error, OSError)
                     reason = "I can't read the file." if unreadable else sentence_for(error)
                     log.warning("Rejected %s: %s", path, reason)
                     report.rejected[path.stem] = reason
                     if path.stem in self._serving:
-                        shelf[path.stem] = self._serving[path.stem]
-            await self._warm(shelf, in_demand)
-            report.swapped = [name for name in shelf if shelf[name] != self._serving.get(name)]
-            report.removed = [name for name in self._serving if name not in shelf]
-            self._serving = shelf
+                        models[path.stem] = self._serving[path.stem]
+            await self._warm(models, in_demand)
+            report.swapped = [name for name in models if models[name] != self._serving.get(name)]
+            report.removed = [name for name in self._serving if name not in models]
+            self._serving = models
             return report
 
     async def warm(self, in_demand: Sequence[str]) -> None:
         async with self._lock:
             await self._warm(self._serving, in_demand)
 
-    async def _warm(self, shelf: dict[str, ModelFile], in_demand: Sequence[str]) -> None:
-        wanted = [name for name in dict.fromkeys([DEFAULT, *in_demand]) if name in shelf]
+    async def _warm(self, models: dict[str, ModelFile], in_demand: Sequence[str]) -> None:
+        wanted = [name for name in dict.fromkeys([DEFAULT, *in_demand]) if name in models]
         names = wanted[: self._settings.models_per_worker]
-        by_worker = await self._pool.warm(partial(warm_up, [shelf[name] for name in names]))
+        by_worker = await self._pool.warm(partial(warm_up, [models[name] for name in names]))
         for name, providers in zip(names, zip(*by_worker, strict=True), strict=True):
             self.providers[name] = " and ".join(sorted(set(providers)))
 
-    async def _proven(self, path: Path) -> ModelFile:
+    async def _validated(self, path: Path) -> ModelFile:
         file = await asyncio.to_thread(self._read, path)
         if file != self._serving.get(path.stem):
-            await self._pool.try_out(partial(warm_up, [file]))
+            await self._pool.run_once(partial(warm_up, [file]))
         return file
 
     def _read(self, path: Path) -> ModelFile:

@@ -19,7 +19,7 @@ THREAD_EXISTS = 160004  # Discord's error code
 SENTENCE_CHARACTERS = 500
 
 
-class Surface(ABC):
+class Responder(ABC):
     member_id: int  # who asked
     server_id: int | None
     upload_limit: int
@@ -50,7 +50,7 @@ class _Status:
             self.message = None
 
 
-class ResponseSurface(Surface):
+class InteractionResponder(Responder):
     """A new message for an interaction. Answers after the first are follow-ups."""
 
     def __init__(self, interaction: discord.Interaction, *, private: bool) -> None:
@@ -93,12 +93,12 @@ class ResponseSurface(Surface):
     async def fail(self, error: Exception) -> None:
         async with self._one_at_a_time:
             if not self._thinking:
-                await whisper(self._interaction, _explanation(error))
+                await tell(self._interaction, _explanation(error))
                 return
         await self.deliver(Answer(_explanation(error)))
 
 
-class UpdateSurface(ResponseSurface):
+class UpdateResponder(InteractionResponder):
     """The message whose control was used, changed in place."""
 
     def __init__(self, interaction: discord.Interaction) -> None:
@@ -125,7 +125,7 @@ class UpdateSurface(ResponseSurface):
         await super().fail(error)
 
 
-class PostSurface(Surface):
+class PostResponder(Responder):
     """A reply to a posted clip."""
 
     def __init__(
@@ -167,8 +167,8 @@ class PostSurface(Surface):
         no_music = isinstance(error, NoGuitarError | AudioError) and not isinstance(
             error, TooLongError
         )
-        none_of_our_business = self._unasked and (no_music or not self._clip.looks_like_recording)
-        if not none_of_our_business and not isinstance(error, WithdrawnError):
+        unrelated = self._unasked and (no_music or not self._clip.looks_like_recording)
+        if not unrelated and not isinstance(error, WithdrawnError):
             await self._reply(Answer(text))
 
     async def _reply(self, answer: Answer) -> discord.Message:
@@ -192,7 +192,7 @@ class PostSurface(Surface):
         return self._post.guild.get_thread(self._post.id) or await self._post.fetch_thread()
 
 
-async def whisper(interaction: discord.Interaction, text: str) -> None:
+async def tell(interaction: discord.Interaction, text: str) -> None:
     """A line that only this member sees."""
     if interaction.response.is_done():
         await interaction.followup.send(text, ephemeral=True)
@@ -200,18 +200,18 @@ async def whisper(interaction: discord.Interaction, text: str) -> None:
         await interaction.response.send_message(text, ephemeral=True)
 
 
-async def whisper_lines(interaction: discord.Interaction, lines: list[str]) -> None:
+async def tell_lines(interaction: discord.Interaction, lines: list[str]) -> None:
     """In as many messages as they need."""
     paginator = commands.Paginator(prefix=None, suffix=None)
     for line in lines:
         paginator.add_line(line)
     for page in paginator.pages:
-        await whisper(interaction, page)
+        await tell(interaction, page)
 
 
 async def explain(interaction: discord.Interaction, error: BaseException) -> None:
     with suppress(discord.HTTPException):  # the interaction itself may be what failed
-        await whisper(interaction, _explanation(error))
+        await tell(interaction, _explanation(error))
 
 
 def _explanation(error: BaseException) -> str:
