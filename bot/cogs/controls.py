@@ -128,8 +128,9 @@ class Controls(Feature):
         async def deliver(upload: jobs.Upload) -> None:
             if len(upload.content) > responder.upload_limit:
                 raise RefusedError(
-                    f"That file is over the {responder.upload_limit / MEGABYTE:.3g} MB that Discord "
-                    "lets me upload here. Try MIDI, or tab a shorter part with /tab start and end."
+                    f"That file is over the {responder.upload_limit / MEGABYTE:.3g} MB that "
+                    "Discord lets me upload here. Try MIDI, or tab a shorter part with /tab start "
+                    "and end."
                 )
             await responder.deliver(Answer(f"`{result.title}`: {download.label}", (upload,)))
 
