@@ -14,6 +14,7 @@ from typer import Argument, Option
 from tabbot.inference.errors import TabbotError
 from tabbot.inference.example import EXAMPLE
 from tabbot.training.evaluation import NEED_CORPUS, SUITES
+from tabbot.training.evaluation.scoreboard import SETS
 from tabbot.training.networks.multitask.run import Recipe, Run, has_run, read_run
 
 app = typer.Typer(
@@ -144,19 +145,46 @@ def export(
 @app.command()
 def evaluate(
     model: Annotated[
-        Path | None, Argument(help="An ONNX file; the bundled one unless given.")
+        Path | None,
+        Argument(help="An ONNX file or a saved scoreboard; the bundled model unless given."),
     ] = None,
+    sets: Annotated[
+        list[str] | None, Option("--set", help=f"Only {', '.join(SETS)}; repeatable.")
+    ] = None,
+    against: Annotated[
+        Path | None, Option(help="Show the change from this model or saved scoreboard.")
+    ] = None,
+    json: Annotated[Path | None, Option(help="Save the scoreboard, take by take.")] = None,
     suite: Annotated[
-        list[str] | None, Option(help=f"{', '.join(SUITES)} or all; repeatable.")
+        list[str] | None,
+        Option(help=f"Instead of the scoreboard: {', '.join(SUITES)} or all; repeatable."),
     ] = None,
     data: Data = _DATA,
     corpus: CorpusFile = _CORPUS,
 ) -> None:
-    """Score a model through the code that serves users."""
+    """Score a model on real recordings, through the code that serves users."""
+    if suite:
+        if sets or against or json:
+            raise TabbotError("--set, --against and --json are for the scoreboard, not a suite.")
+        _run_suites(model, suite, data, corpus)
+        return
+
+    from tabbot.training.evaluation.scoreboard.results import write_scoreboard
+    from tabbot.training.evaluation.scoreboard.sets import scoreboard_of
+    from tabbot.training.evaluation.scoreboard.table import format_scoreboard
+
+    baseline = scoreboard_of(against, data, sets or ()) if against else None
+    board = scoreboard_of(model, data, sets or ())
+    print(format_scoreboard(board, baseline))
+    if json:
+        write_scoreboard(board, json)
+
+
+def _run_suites(model: Path | None, suite: list[str], data: Path, corpus: Path) -> None:
     from tabbot.inference.hearing.model import load_model
     from tabbot.training.synthesis.corpus import load_corpus
 
-    names = SUITES if suite == ["all"] else suite or ["takes"]
+    names = SUITES if suite == ["all"] else suite
     if unknown := set(names) - set(SUITES):
         raise TabbotError(f"There is no suite {unknown.pop()}: choose from {', '.join(SUITES)}.")
     loaded = load_model(model)

@@ -88,9 +88,15 @@ def sounding_cells(notes: Sequence[NoteLike], *, by_string: bool) -> set[tuple[i
 
 
 def major_minor_seconds(
-    truth: Sequence[tuple[float, float, str]], heard: Sequence[ChordSpan]
+    truth: Sequence[tuple[float, float, str]],
+    heard: Sequence[ChordSpan],
+    *,
+    power_chords: bool = False,
 ) -> np.ndarray:
-    """Seconds that agree under mir_eval's `majmin`, and seconds that it can judge."""
+    """Seconds that agree under mir_eval's `majmin`, and seconds that it can judge.
+
+    With `power_chords`, one that is heard needs only the right root.
+    """
     times = np.arange(truth[0][0], truth[-1][1], 0.02) + 0.01
     spans = [(s.start, s.end, s.chord.label if s.chord else "N") for s in heard]
     wanted, given = (
@@ -100,4 +106,7 @@ def major_minor_seconds(
         for rows in (truth, spans or [(0, times[-1], "N")])
     )
     verdicts = mir_eval.chord.majmin(wanted, given)
+    if power_chords:
+        fifths = np.array([label.partition("/")[0].endswith(":5") for label in given])
+        verdicts = np.where(fifths & (verdicts >= 0), mir_eval.chord.root(wanted, given), verdicts)
     return np.array([np.sum(verdicts > 0), np.sum(verdicts >= 0)]) * 0.02

@@ -1,0 +1,42 @@
+"""What a user is given for a recording. The scoreboard reaches the product only through here."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+import soundfile
+
+from tabbot.inference.errors import NoGuitarError
+from tabbot.inference.hearing.model import Model
+from tabbot.inference.music.constants import SAMPLE_RATE
+from tabbot.inference.music.performance import Note
+from tabbot.inference.music.transcription import Transcription
+from tabbot.inference.pipeline import transcribe
+
+
+def serve(model: Model, sound: Path | np.ndarray) -> Transcription | None:
+    """With nothing told: instrument, tuning and tempo are worked out. None if it is refused."""
+    try:
+        return transcribe(sound if isinstance(sound, Path) else _as_wav(sound), model=model)
+    except NoGuitarError:
+        return None
+
+
+def instrument_of(result: Transcription | None) -> str | None:
+    return "guitar" if result else None
+
+
+def notes_of(result: Transcription | None, instrument: str | None = None) -> tuple[Note, ...]:
+    """The notes of that instrument's part, or else of the part that is shown first."""
+    return result.notes if result and instrument in (None, instrument_of(result)) else ()
+
+
+def sound_of(model: Model, mix: np.ndarray, instrument: str) -> np.ndarray | None:
+    """That part's separated sound. None, since no model separates."""
+    return None
+
+
+def _as_wav(samples: np.ndarray) -> bytes:
+    file = io.BytesIO()
+    soundfile.write(file, samples, SAMPLE_RATE, "FLOAT", format="WAV")
+    return file.getvalue()
