@@ -6,6 +6,7 @@ from tabbot.inference.corrections import (
     rename_chord,
     retune,
     scale_tempo,
+    set_instrument,
     set_metre,
     set_tempo,
 )
@@ -14,6 +15,7 @@ from tabbot.inference.example import EXAMPLE
 from tabbot.inference.formats import Format, RenderOptions, export
 from tabbot.inference.formats.storage import dumps, loads
 from tabbot.inference.hearing.model import Model, load_model
+from tabbot.inference.music.instrument import Instrument
 from tabbot.inference.music.performance import Note
 from tabbot.inference.music.score import Score
 from tabbot.inference.music.transcription import Transcription
@@ -26,6 +28,7 @@ __all__ = [
     "TUNINGS",
     "AudioError",
     "Format",
+    "Instrument",
     "Model",
     "ModelError",
     "NoGuitarError",
@@ -45,6 +48,7 @@ __all__ = [
     "rename_chord",
     "retune",
     "scale_tempo",
+    "set_instrument",
     "set_metre",
     "set_tempo",
     "transcribe",

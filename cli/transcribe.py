@@ -10,11 +10,13 @@ from tabbot.cli.batch import Batch, Correction
 from tabbot.cli.destinations import STANDARD_STREAM, Destination
 from tabbot.cli.file_names import expanded, format_named_by
 from tabbot.inference import corrections
+from tabbot.inference.arranging.harmony import parse_chord
 from tabbot.inference.arranging.rhythm.edits import check_tempo
 from tabbot.inference.errors import OptionError, TabbotError
 from tabbot.inference.example import EXAMPLE
 from tabbot.inference.formats import WIDE_WIDTH, Format, RenderOptions
 from tabbot.inference.formats.storage import SUFFIX
+from tabbot.inference.music.song import parse_metre
 from tabbot.inference.music.times import check_span, parse_bars, parse_time
 from tabbot.inference.music.tuning import checked_capo, parse_tuning
 
@@ -116,6 +118,7 @@ def _rhythm_corrections(given: argparse.Namespace) -> Iterator[Correction]:
     if given.halve_tempo != given.double_tempo:
         yield partial(corrections.scale_tempo, factor=2 if given.double_tempo else 0.5)
     if given.metre is not None:
+        parse_metre(given.metre)
         yield partial(corrections.set_metre, text=given.metre)
     if given.move_beat_one:
         yield partial(corrections.move_beat_one, beats=given.move_beat_one)
@@ -127,6 +130,7 @@ def _bar_corrections(chords: list[str], positions: list[str]) -> Iterator[Correc
         bars, _, name = text.partition("=")
         if not name.strip():
             raise OptionError("Write --chord as a bar and a name, such as 3=Am7.")
+        parse_chord(name)
         for bar in parse_bars(bars):
             yield partial(corrections.rename_chord, bar=bar, name=name)
     for text in positions:

@@ -1,72 +1,105 @@
-"""A player's corrections. Each makes a new transcription from a stored one, without the audio."""
+"""A player's corrections, which need no audio.
 
-import re
+Each one only records what was said in the transcription's `Choices`; `rearranged` derives the rest.
+"""
+
 from dataclasses import replace
+from math import log2
+from numbers import Real
 
-from tabbot.inference.arranging.arrange import refingered, reharmonised
+from tabbot.inference.arranging.arrange import rearranged
 from tabbot.inference.arranging.harmony import parse_chord
-from tabbot.inference.arranging.rhythm import find_rhythm, scaled, shifted, with_metre
+from tabbot.inference.arranging.rhythm.edits import beats_per_found_beat, check_tempo
 from tabbot.inference.errors import OptionError
 from tabbot.inference.music.chord import ChordSpan
-from tabbot.inference.music.constants import HIGHEST_FRET
+from tabbot.inference.music.instrument import Instrument, Tuning
 from tabbot.inference.music.score import Bar
-from tabbot.inference.music.transcription import Metre, PositionHint, Rhythm, Transcription
-from tabbot.inference.music.tuning import Tuning, checked_capo, checked_tuning, parse_tuning
+from tabbot.inference.music.song import parse_metre
+from tabbot.inference.music.transcription import Counting, PartChoices, PositionHint, Transcription
+from tabbot.inference.music.tuning import checked_capo, checked_tuning
 from tabbot.inference.notation import build_score
 
-_METRE = re.compile(r"\s*([2-9]|1[0-2])\s*/\s*([48])\s*")
+_FURTHEST_MOVE = 10_000  # beats
 
 
 def retune(
     transcription: Transcription, tuning: str | Tuning | None = None, capo: int | None = None
 ) -> Transcription:
     """Fingers the same notes for another tuning or capo. None keeps the present one."""
+    wanted = _part_choices(transcription)
     if tuning is not None:
-        strings = parse_tuning(tuning) if isinstance(tuning, str) else checked_tuning(tuning)
-        transcription = replace(transcription, tuning=strings, tuning_detected=False)
+        wanted = replace(wanted, tuning=checked_tuning(tuning, transcription.part.instrument))
     if capo is not None:
-        transcription = replace(transcription, capo=checked_capo(capo))
-    return refingered(transcription)
+        wanted = replace(wanted, capo=checked_capo(capo))
+    return _with_part_choices(transcription, wanted)
+
+
+def set_instrument(transcription: Transcription, instrument: str) -> Transcription:
+    """Shows that instrument's part, or if none was heard, fingers the part shown for it."""
+    if instrument not in tuple(Instrument):
+        raise OptionError(f"The instrument must be one of {', '.join(Instrument)}.")
+    choices, wanted = transcription.choices, Instrument(instrument)
+    heard = [part.instrument for part in transcription.performance.parts] or [Instrument.GUITAR]
+    shown = (
+        heard.index(wanted) if wanted in heard and wanted != heard[choices.shown] else choices.shown
+    )
+    fresh = PartChoices(shown, None if wanted == heard[shown] else wanted)
+    earlier = (
+        one for one in choices.parts if (one.part, one.instrument) == (shown, fresh.instrument)
+    )
+    return rearranged(transcription, replace(choices, shown=shown).with_part(next(earlier, fresh)))
 
 
 def scale_tempo(transcription: Transcription, factor: float) -> Transcription:
     """Counts the same music faster or slower: 2 doubles the tempo and 0.5 halves it."""
-    return _with_rhythm(transcription, scaled(transcription.rhythm, factor))
+    check_tempo(transcription.rhythm.tempo * factor if isinstance(factor, Real) else 0)
+    counting = transcription.choices.counting
+    return _recounted(
+        transcription, replace(counting, factor=(counting.factor or 1) * float(factor))
+    )
 
 
 def set_tempo(transcription: Transcription, bpm: float) -> Transcription:
     """Finds the beats again at this tempo."""
-    return _with_rhythm(transcription, find_rhythm(transcription.performance, tempo=bpm))
+    counting = replace(transcription.choices.counting, tempo=check_tempo(bpm), factor=None)
+    if counting.shift:  # at about twice the tempo, the same moment is twice as many beats on
+        octaves = round(log2(bpm / transcription.found_rhythm.tempo))
+        beats = max(round(abs(counting.shift) * 2**octaves), 1)
+        counting = replace(counting, shift=beats if counting.shift > 0 else -beats)
+    return _recounted(transcription, counting)
 
 
 def set_metre(transcription: Transcription, text: str) -> Transcription:
     """Bars the take in a metre such as "3/4" or "6/8"."""
-    if not (match := _METRE.fullmatch(text)):
-        raise OptionError("Write the metre as 2 to 12 over 4 or 8, such as 4/4, 3/4 or 6/8.")
-    metre = Metre(int(match[1]), int(match[2]))
-    return _with_rhythm(transcription, with_metre(transcription.rhythm, metre))
+    counting = transcription.choices.counting
+    return _recounted(transcription, replace(counting, metre=parse_metre(text)))
 
 
 def move_beat_one(transcription: Transcription, beats: int) -> Transcription:
     """Moves every bar line later by some beats, or earlier if `beats` is negative."""
-    return _with_rhythm(transcription, shifted(transcription.rhythm, beats))
+    if beats not in range(-_FURTHEST_MOVE, _FURTHEST_MOVE + 1):
+        raise OptionError("Beat one moves by a whole number of beats, such as 1 or -2.")
+    counting = transcription.choices.counting
+    shift = int(beats) / beats_per_found_beat(transcription.found_rhythm, counting)
+    return _recounted(transcription, replace(counting, shift=(counting.shift or 0) + shift))
 
 
 def rename_chord(transcription: Transcription, bar: int, name: str) -> Transcription:
     """Gives a whole bar one chord, or none with "N.C."."""
     (chosen,) = _bars(transcription, bar, bar)
     start, end = chosen.start, chosen.end
-    kept = [span for span in transcription.renamed_chords if span.start < start or span.end > end]
+    choices = transcription.choices
+    kept = [span for span in choices.renamed_chords if span.start < start or span.end > end]
     renamed = (*kept, ChordSpan(start, end, parse_chord(name)))
-    return reharmonised(replace(transcription, renamed_chords=renamed))
+    return rearranged(transcription, replace(choices, renamed_chords=renamed))
 
 
 def play_near(
     transcription: Transcription, first_bar: int, last_bar: int, fret: int
 ) -> Transcription:
     """Fingers some bars as close to a fret as their notes allow."""
-    highest = HIGHEST_FRET - transcription.capo
-    if not 0 <= fret <= highest:
+    highest = transcription.part.instrument.frets - transcription.capo
+    if fret not in range(highest + 1):
         raise OptionError(f"The fret must be between 0 and {highest}.")
     # The notes mark the stretch, since a bar's first note may come just before its bar line.
     columns = [c for bar in _bars(transcription, first_bar, last_bar) for c in bar.columns]
@@ -74,13 +107,22 @@ def play_near(
     if not onsets:
         raise OptionError("There are no notes in those bars.")
     start, end = min(onsets), max(onsets)
-    kept = [hint for hint in transcription.position_hints if hint.start < start or hint.end > end]
-    hints = (*kept, PositionHint(start, end, fret))
-    return refingered(replace(transcription, position_hints=hints))
+    wanted = _part_choices(transcription)
+    kept = [hint for hint in wanted.position_hints if hint.start < start or hint.end > end]
+    hints = (*kept, PositionHint(start, end, int(fret)))
+    return _with_part_choices(transcription, replace(wanted, position_hints=hints))
 
 
-def _with_rhythm(transcription: Transcription, rhythm: Rhythm) -> Transcription:
-    return reharmonised(replace(transcription, rhythm=rhythm))
+def _recounted(transcription: Transcription, counting: Counting) -> Transcription:
+    return rearranged(transcription, replace(transcription.choices, counting=counting))
+
+
+def _part_choices(transcription: Transcription) -> PartChoices:
+    return transcription.choices.for_part(transcription.choices.shown)
+
+
+def _with_part_choices(transcription: Transcription, wanted: PartChoices) -> Transcription:
+    return rearranged(transcription, transcription.choices.with_part(wanted))
 
 
 def _bars(transcription: Transcription, first: int, last: int) -> list[Bar]:

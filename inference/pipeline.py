@@ -10,7 +10,7 @@ from tabbot.inference.errors import NoGuitarError, memory_reported
 from tabbot.inference.hearing.model import Model, load_model
 from tabbot.inference.music.performance import Performance
 from tabbot.inference.music.transcription import Transcription
-from tabbot.inference.music.tuning import parse_tuning
+from tabbot.inference.music.tuning import checked_tuning
 from tabbot.models import MODEL_FOLDER
 
 
@@ -41,12 +41,13 @@ def transcribe(
     Raises:
         TabbotError: With one sentence that can be shown to the player.
     """
-    if isinstance(tuning, str):
-        tuning = parse_tuning(tuning)
+    if tuning is not None:
+        tuning = checked_tuning(tuning)
     if isinstance(source, str):
         source = Path(source)
-    heard = _hear(decode_tracks(source, start=start, end=end, max_seconds=max_seconds), model)
-    return arrange(heard, tuning=None if tuning is None else tuple(tuning), capo=capo, tempo=tempo)
+    start = float(start)  # a NumPy number could not be stored
+    tracks = decode_tracks(source, start=start, end=end, max_seconds=max_seconds)
+    return arrange(_hear(tracks, model), tuning=tuning, capo=capo, tempo=tempo)
 
 
 def _hear(tracks: Iterator[Audio], model: Model | str | Path | None) -> Performance:

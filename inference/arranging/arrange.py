@@ -1,4 +1,4 @@
-"""From what was heard to what to play: rhythm, tuning, fingering, chords and key."""
+"""From what was heard, and what the player said, to what to play."""
 
 from dataclasses import replace
 
@@ -7,61 +7,94 @@ from tabbot.inference.arranging.fingering.decoder import finger
 from tabbot.inference.arranging.fingering.tuning_detection import detect_tuning
 from tabbot.inference.arranging.harmony import chord_changes, find_key
 from tabbot.inference.arranging.rhythm import find_rhythm, group_strums
-from tabbot.inference.music.performance import Performance
-from tabbot.inference.music.transcription import Transcription
-from tabbot.inference.music.tuning import Tuning, checked_capo, checked_tuning
+from tabbot.inference.arranging.rhythm.edits import check_tempo, counted
+from tabbot.inference.music.instrument import Instrument, Tuning
+from tabbot.inference.music.performance import HeardPart, Performance
+from tabbot.inference.music.song import Rhythm, Song
+from tabbot.inference.music.transcription import Choices, Counting, Part, PartChoices, Transcription
+from tabbot.inference.music.tuning import checked_capo, checked_tuning
 
 
 def arrange(
     performance: Performance,
     *,
-    tuning: Tuning | None = None,
+    tuning: str | Tuning | None = None,
     capo: int | None = None,
     tempo: float | None = None,
 ) -> Transcription:
-    """Makes every musical decision. A tuning or tempo left as None is worked out."""
-    capo = checked_capo(capo or 0)
-    groups = group_strums(performance.notes)
-    # What was played must not depend on the tuning asked for, so it is judged in the one heard.
-    heard = detect_tuning(performance.notes, groups)
-    if tuning is not None:
-        strings = checked_tuning(tuning)
-    else:
-        strings = detect_tuning(performance.notes, groups, capo) if capo else heard
-    count = len(performance.notes)
-    performance = completed(performance, groups, heard)
-    if len(performance.notes) > count:
-        groups = group_strums(performance.notes)
-    rhythm = find_rhythm(performance, tempo=tempo)
-    chords = chord_changes(performance, rhythm)
+    """Makes every musical decision, and shows the first part. What is None is worked out."""
+    instrument = performance.parts[0].instrument if performance.parts else Instrument.GUITAR
+    first = PartChoices(
+        tuning=None if tuning is None else checked_tuning(tuning, instrument),
+        capo=None if capo is None else checked_capo(capo),
+    )
+    choices = Choices(Counting(None if tempo is None else check_tempo(tempo)), parts=(first,))
+    settled = (
+        _settled(performance, heard, choices.for_part(index))
+        for index, heard in enumerate(performance.parts)
+    )
+    performance = replace(performance, parts=tuple(settled))
+    found = _found_rhythm(performance, choices.counting.tempo)
+    chords = chord_changes(performance, found)
     return Transcription(
         performance,
-        notes=finger(performance, groups, strings, capo),
-        chords=chords,
-        rhythm=rhythm,
-        key=find_key(performance.notes, chords),
-        tuning=strings,
-        capo=capo,
-        tuning_detected=tuning is None,
+        choices,
+        found,
+        Song(found, find_key(performance.notes, chords), chords),
+        tuple(_part(performance, index, choices) for index in range(len(performance.parts))),
     )
 
 
-def refingered(transcription: Transcription) -> Transcription:
-    """Brings the notes into line with the tuning, capo and position hints."""
-    heard = transcription.performance
-    notes = finger(
-        heard,
-        group_strums(heard.notes),
-        transcription.tuning,
-        transcription.capo,
-        transcription.position_hints,
+def rearranged(transcription: Transcription, choices: Choices) -> Transcription:
+    """The same performance under other choices. What they do not touch stays as it is."""
+    performance, before = transcription.performance, transcription.choices
+    found, song = transcription.found_rhythm, transcription.song
+    if (choices.counting, choices.renamed_chords) != (before.counting, before.renamed_chords):
+        key = song.key
+        if choices.counting.tempo != before.counting.tempo:
+            found = _found_rhythm(performance, choices.counting.tempo)
+            key = find_key(performance.notes, chord_changes(performance, found))
+        rhythm = counted(found, choices.counting)
+        song = Song(rhythm, key, chord_changes(performance, rhythm, choices.renamed_chords))
+    parts = tuple(
+        part
+        if choices.for_part(index) == before.for_part(index)
+        else _part(performance, index, choices)
+        for index, part in enumerate(transcription.parts)
     )
-    return replace(transcription, notes=notes)
+    return Transcription(performance, choices, found, song, parts)
 
 
-def reharmonised(transcription: Transcription) -> Transcription:
-    """Brings the chords into line with the beats and the player's renamings."""
-    chords = chord_changes(
-        transcription.performance, transcription.rhythm, transcription.renamed_chords
+def _found_rhythm(performance: Performance, tempo: float | None) -> Rhythm:
+    if (written := performance.rhythm) is None:
+        return find_rhythm(performance, tempo=tempo)
+    return written if tempo is None else counted(written, Counting(factor=tempo / written.tempo))
+
+
+def _settled(performance: Performance, heard: HeardPart, wanted: PartChoices) -> HeardPart:
+    """The part with its tuning worked out and its strums made whole."""
+    if heard.written or heard.instrument != Instrument.GUITAR:
+        return heard
+    groups = group_strums(heard.notes)
+    # What was played must not depend on the tuning asked for, so it is judged in the one heard.
+    tuning = heard.tuning or detect_tuning(heard.notes, groups)
+    whole = completed(heard, performance.chords, groups, tuning)
+    if wanted.capo and not (wanted.tuning or heard.tuning):
+        tuning = detect_tuning(heard.notes, groups, wanted.capo)
+    return replace(whole, tuning=tuning)
+
+
+def _part(performance: Performance, index: int, choices: Choices) -> Part:
+    heard, wanted = performance.parts[index], choices.for_part(index)
+    instrument = wanted.instrument or heard.instrument
+    own_tuning, own_capo = (
+        (heard.tuning, heard.capo) if instrument == heard.instrument else (None, 0)
     )
-    return replace(transcription, chords=chords)
+    part = Part(
+        instrument,
+        tuning=wanted.tuning or own_tuning or instrument.usual_tuning,
+        capo=own_capo if wanted.capo is None else wanted.capo,
+        dead_notes=heard.dead_notes,
+        tuning_detected=bool(own_tuning) and not (wanted.tuning or heard.written),
+    )
+    return replace(part, notes=finger(heard, part, performance.chords, wanted.position_hints))

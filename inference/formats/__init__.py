@@ -2,6 +2,7 @@
 
 from importlib import import_module
 
+from tabbot.inference.errors import OptionError
 from tabbot.inference.formats.json_record import json_line
 from tabbot.inference.formats.options import (
     DEFAULTS,
@@ -25,6 +26,8 @@ def export(
     options: RenderOptions = DEFAULTS,
 ) -> bytes:
     """The transcription as a file. In JSON the title is given as `file`."""
+    if format not in tuple(Format):
+        raise OptionError(f"I don't write that format: the formats are {', '.join(Format)}.")
     score = build_score(transcription, title=title)
     if format == Format.JSON:
         return json_line(transcription, score)

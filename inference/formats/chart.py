@@ -9,9 +9,8 @@ from statistics import fmean, mode
 from tabbot.inference.arranging.harmony import chord_name, easy_shape, parse_chord
 from tabbot.inference.formats.words import key_of
 from tabbot.inference.music.chord import Chord
-from tabbot.inference.music.constants import STANDARD_TUNING
 from tabbot.inference.music.score import Bar, Score, Shape, Stroke, bar_ticks, beat_ticks
-from tabbot.inference.music.transcription import Key
+from tabbot.inference.music.song import Key
 
 _LONGEST_REPEAT = 16  # bars
 _FEWEST_BARS_SAVED = 4  # a shorter repeat reads better written out
@@ -49,7 +48,7 @@ def progression(score: Score) -> list[str]:
 
 
 def shapes_to_show(score: Score, *, easy: bool) -> tuple[Shape, ...]:
-    if not easy:
+    if not easy or not score.instrument.plays_chords:
         return score.shapes
     chords = {mark.name: mark.chord for bar in score.bars for mark in bar.chords if mark.chord}
     return tuple(
@@ -67,12 +66,13 @@ def first_of_each_name(shapes: Sequence[Shape]) -> dict[str, Shape]:
 
 def known_as(shape: Shape, score: Score) -> str:
     """Such as "G shape", where a capo or a lowered tuning makes a grip sound as another chord."""
+    standard = score.instrument.standard_for(score.tuning)
     shifts = {
         pitch + score.capo - usual
-        for pitch, usual in zip(score.tuning[1:], STANDARD_TUNING[1:], strict=True)
+        for pitch, usual in zip(score.tuning[1:], standard[1:], strict=True)
     }
     shift, key = min(shifts), key_of(score)
-    dropped = score.tuning[0] + score.capo - STANDARD_TUNING[0] != shift
+    dropped = (score.tuning[0] + score.capo - standard[0] - shift) % 12
     chord = parse_chord(shape.name)
     if len(shifts) > 1 or not shift % 12 or not chord or (dropped and shape.frets[0] is not None):
         return ""

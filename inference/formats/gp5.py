@@ -8,14 +8,14 @@ import guitarpro as gp
 from tabbot.inference.formats.chart import first_fret, first_of_each_name, shapes_to_show
 from tabbot.inference.formats.events import Event, Fretted, Measure, read_measures
 from tabbot.inference.formats.options import RenderOptions
-from tabbot.inference.formats.playback import STEEL_GUITAR
 from tabbot.inference.formats.values import quarters_per_minute, signature, value_of
 from tabbot.inference.formats.words import title_in, unplayable_text
-from tabbot.inference.music.constants import STRINGS
+from tabbot.inference.music.instrument import Instrument
 from tabbot.inference.music.performance import Note, Technique
 from tabbot.inference.music.score import Bar, Score, Shape, Stroke
 
 _ENCODING = "cp1252"  # the format has no Unicode
+_BASS_CLEF = 12
 _STROKES = {Stroke.DOWN: gp.BeatStrokeDirection.down, Stroke.UP: gp.BeatStrokeDirection.up}
 
 
@@ -30,9 +30,11 @@ def write(score: Score, options: RenderOptions) -> bytes:
         measureHeaders=[_header(bar, score, key) for bar in score.bars],
     )
     track = song.tracks[0]
-    track.name, track.offset, track.indicateTuning = "Guitar", score.capo, True
-    track.channel.instrument = STEEL_GUITAR
-    track.strings = [gp.GuitarString(n, score.tuning[-n]) for n in range(1, STRINGS + 1)]
+    track.name, track.offset, track.indicateTuning = score.instrument.title(), score.capo, True
+    track.channel.instrument = score.instrument.program
+    clef = _BASS_CLEF if score.instrument == Instrument.BASS else 0
+    track.clefTranspose = track.clefTransposeSecondary = clef  # two clefs would give two staves
+    track.strings = [gp.GuitarString(*string) for string in enumerate(score.tuning[::-1], 1)]
     shapes = first_of_each_name(shapes_to_show(score, easy=options.easy_shapes))
     for measure, written in zip(read_measures(score), track.measures, strict=True):
         _fill(written.voices[0], measure, score, shapes)
@@ -60,7 +62,7 @@ def _fill(voice: gp.Voice, measure: Measure, score: Score, shapes: dict[str, Sha
         # A name can only sit on a beat, so further changes under a held note become text.
         names = [mark.name for mark in event.chords]
         if names:
-            beat.effect.chord = _chord(names[0], shapes.get(names[0]))
+            beat.effect.chord = _chord(names[0], shapes.get(names[0]), len(score.tuning))
         words = names[1:]
         if event.struck and event.unplayable:
             words.append(unplayable_text(event.unplayable, score))
@@ -105,11 +107,19 @@ def _bend(note: Note) -> gp.BendEffect:
     return gp.BendEffect(kind, 25 * top, [gp.BendPoint(*point) for point in points])
 
 
-def _chord(name: str, shape: Shape | None) -> gp.Chord:
+def _chord(name: str, shape: Shape | None, string_count: int) -> gp.Chord:
     frets = (
-        [-1 if fret is None else fret for fret in shape.frets[::-1]] if shape else [-1] * STRINGS
+        [-1 if fret is None else fret for fret in shape.frets[::-1]]
+        if shape
+        else [-1] * string_count
     )
     first = first_fret(shape) if shape else 1
     return gp.Chord(
-        STRINGS, sharp=True, add=False, name=name, firstFret=first, strings=frets, show=bool(shape)
+        string_count,
+        sharp=True,
+        add=False,
+        name=name,
+        firstFret=first,
+        strings=frets,
+        show=bool(shape),
     )

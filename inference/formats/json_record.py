@@ -22,6 +22,8 @@ def json_line(transcription: Transcription, score: Score) -> bytes:
         "swing": rhythm.swing,
         "free_time": rhythm.free_time,
         "key": score.key_name,
+        "instrument": transcription.instrument,
+        "instruments": transcription.instruments,
         "tuning": [int(midi) for midi in transcription.tuning],
         "tuning_name": score.tuning_name,
         "capo": transcription.capo,
@@ -29,7 +31,7 @@ def json_line(transcription: Transcription, score: Score) -> bytes:
         "beats": [_rounded(time) for time in rhythm.beats],
         "downbeats": [_rounded(time) for time in rhythm.downbeats],
         "notes": [_note(note) for note in transcription.notes],
-        "dead_notes": [_rounded(time) for time in performance.dead_notes],
+        "dead_notes": [_rounded(time) for time in transcription.part.dead_notes],
         "chords": [
             {
                 "start": _rounded(span.start),

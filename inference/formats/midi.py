@@ -7,10 +7,9 @@ import numpy as np
 from mido import Message, MetaMessage, MidiFile, MidiTrack, bpm2tempo
 
 from tabbot.inference.formats.options import RenderOptions
-from tabbot.inference.formats.playback import STEEL_GUITAR, Sound, glide, seconds_per_tick, sounds
+from tabbot.inference.formats.playback import Sound, glide, seconds_per_tick, sounds
 from tabbot.inference.formats.values import quarters_per_minute, signature
 from tabbot.inference.formats.words import key_symbol, title_in
-from tabbot.inference.music.constants import STRINGS
 from tabbot.inference.music.performance import Note, Technique
 from tabbot.inference.music.score import TICKS_PER_QUARTER, Score
 
@@ -26,9 +25,9 @@ def write(score: Score, options: RenderOptions) -> bytes:
     end = sum(bar.ticks for bar in score.bars) * _RESOLUTION
     notes = list(_notes(score))
     channels = sorted({message.channel for _, message in notes})
-    setup = [(0, message) for channel in channels for message in _guitar(channel)]
-    guitar = [(0, MetaMessage("track_name", name="Guitar")), *setup, *notes]
-    file.tracks += [_track(list(_conductor(score)), end), _track(guitar, end)]
+    setup = [(0, message) for channel in channels for message in _voice(channel, score)]
+    part = [(0, MetaMessage("track_name", name=score.instrument.title())), *setup, *notes]
+    file.tracks += [_track(list(_conductor(score)), end), _track(part, end)]
     data = BytesIO()
     file.save(file=data)
     return data.getvalue()
@@ -57,8 +56,8 @@ def _conductor(score: Score) -> Iterator[Timed]:
         tick, before = tick + bar.ticks * _RESOLUTION, bar.ticks
 
 
-def _guitar(channel: int) -> Iterator[Message]:
-    yield Message("program_change", channel=channel, program=STEEL_GUITAR)
+def _voice(channel: int, score: Score) -> Iterator[Message]:
+    yield Message("program_change", channel=channel, program=score.instrument.program)
     for control, value in ((101, 0), (100, 0), (6, _BEND_RANGE), (38, 0)):  # the bend range
         yield Message("control_change", channel=channel, control=control, value=value)
 
@@ -71,7 +70,7 @@ def _notes(score: Score) -> Iterator[Timed]:
             continue
         channel = 0
         if sound.glides or busy_until.get(note.midi, 0) > sound.start:
-            channel = sound.string or STRINGS + 1
+            channel = sound.string or len(score.tuning) + 1
         else:
             busy_until[note.midi] = sound.end
         start, end = round(sound.start * _RESOLUTION), round(sound.end * _RESOLUTION)

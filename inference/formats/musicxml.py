@@ -13,10 +13,9 @@ from tabbot.inference.formats.events import (
     runs,
 )
 from tabbot.inference.formats.options import RenderOptions
-from tabbot.inference.formats.playback import STEEL_GUITAR
 from tabbot.inference.formats.values import quarters_per_minute, triplet_groups, value_of
 from tabbot.inference.formats.words import clean_title, note_name, setup, unplayable_text
-from tabbot.inference.music.constants import STRINGS
+from tabbot.inference.music.instrument import Instrument
 from tabbot.inference.music.score import TICKS_PER_QUARTER, ChordMark, Score, Stroke, bar_ticks
 
 _PROLOGUE = (
@@ -41,6 +40,11 @@ _KINDS = {
     "min6": "minor-sixth",
     "maj(9)": "major",
 }
+_SOUNDS = {
+    Instrument.GUITAR: "pluck.guitar.steel",
+    Instrument.BASS: "pluck.bass.electric",
+    Instrument.UKULELE: "pluck.ukulele",
+}
 _STROKES = {Stroke.DOWN: "down-bow", Stroke.UP: "up-bow"}
 _LEGATO = {"h": "hammer-on", "p": "pull-off"}
 
@@ -50,11 +54,11 @@ def write(score: Score, options: RenderOptions) -> bytes:
     _add(root, "work/work-title", clean_title(score))
     _add(root, "identification/encoding/software", "tabbot")
     listed = _add(root, "part-list/score-part", id="P1")
-    _add(listed, "part-name", "Guitar")
+    _add(listed, "part-name", score.instrument.title())
     instrument = _add(listed, "score-instrument", id="P1-I1")
-    _add(instrument, "instrument-name", "Guitar")
-    _add(instrument, "instrument-sound", "pluck.guitar.steel")
-    _add(_add(listed, "midi-instrument", id="P1-I1"), "midi-program", STEEL_GUITAR + 1)
+    _add(instrument, "instrument-name", score.instrument.title())
+    _add(instrument, "instrument-sound", _SOUNDS[score.instrument])
+    _add(_add(listed, "midi-instrument", id="P1-I1"), "midi-program", score.instrument.program + 1)
     part = _add(root, "part", id="P1")
     measures = read_measures(score)
     events = list(events_of(measures))
@@ -109,7 +113,7 @@ def _opening(measure: Element, score: Score) -> None:
     _add(time, "beat-type", score.metre.denominator)
     _add(clef, "sign", "TAB")
     _add(clef, "line", 5)
-    _add(staff, "staff-lines", STRINGS)
+    _add(staff, "staff-lines", len(score.tuning))
     # The capo is written into the tuning, since MuseScore ignores <capo> and would move the frets.
     for line, midi in enumerate(score.tuning, start=1):
         _pitch(_add(staff, "staff-tuning", line=str(line)), "tuning-", midi + score.capo, score)

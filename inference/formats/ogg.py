@@ -27,7 +27,7 @@ def write(score: Score, options: RenderOptions) -> bytes:
     tick_seconds = seconds_per_tick(score) / options.speed
     lead = _lead_in(score) if options.count_in else 0
     seconds = (lead + sum(bar.ticks for bar in score.bars)) * tick_seconds + _TAIL
-    cues = [*_guitar(score, lead, tick_seconds), *_clicks(score, lead, tick_seconds, options)]
+    cues = [*_plucks(score, lead, tick_seconds), *_clicks(score, lead, tick_seconds, options)]
     file = BytesIO()
     with av.open(file, "w", format="ogg") as container:
         container.metadata["title"] = clean_title(score)
@@ -53,13 +53,13 @@ def _lead_in(score: Score) -> int:
     return 2 * bar_ticks(score.metre) - score.bars[0].ticks
 
 
-def _guitar(score: Score, lead: int, tick_seconds: float) -> Iterator[Cue]:
+def _plucks(score: Score, lead: int, tick_seconds: float) -> Iterator[Cue]:
     for sound in sounds(score):
         length = (sound.end - sound.start) * tick_seconds
         delay = min(sound.order * _STRUM_STEP, length / 2)
         start = (lead + sound.start) * tick_seconds + delay
         if sound.note:
-            yield start, partial(synth.pluck, sound.note, length - delay)
+            yield start, partial(synth.pluck, sound.note, length - delay, score.instrument)
         else:
             yield start, partial(synth.dead_hit, sound.string or 1)
 

@@ -35,7 +35,7 @@ def write(score: Score, options: RenderOptions) -> bytes:
     canvas = Canvas(file, A4, invariant=True)
     canvas.setTitle(clean_title(score))
     canvas.setAuthor("")
-    canvas.setSubject("Guitar tab")
+    canvas.setSubject(f"{score.instrument.title()} tab")
     canvas.setCreator("tabbot")
     heading = sheet.heading(score, title_in(score, "cp1252"), _WIDTH, options, most_shapes=None)
     top = 0.0

@@ -9,7 +9,6 @@ from tabbot.inference.formats.events import Event, read_measures
 from tabbot.inference.music.performance import Note, Technique
 from tabbot.inference.music.score import TICKS_PER_QUARTER, Score, Stroke, beat_ticks
 
-STEEL_GUITAR = 25  # General MIDI, counted from 0
 _EIGHTH = TICKS_PER_QUARTER // 2
 _SWUNG_EIGHTH = 2 * TICKS_PER_QUARTER // 3
 _VIBRATO_DEPTH, _VIBRATO_HERTZ = 0.3, 5.5

@@ -7,11 +7,12 @@ from pathlib import Path
 import msgspec
 
 from tabbot.inference.errors import TabbotError
+from tabbot.inference.formats import migrations
 from tabbot.inference.music.transcription import Transcription
 
 SUFFIX = ".tabbot"
 _MAGIC = b"tabbot\x00"
-_VERSION = 1  # raise it when old files would be misread; a new field with a default needs nothing
+_VERSION = len(migrations.STEPS) + 1
 _HEADER = _MAGIC + bytes([_VERSION])
 _MAX_BYTES = 64 << 20  # unpacked; fifteen minutes of dense strumming take about a tenth of this
 _DAMAGED = "That saved transcription is damaged."
@@ -45,7 +46,16 @@ def loads(saved: bytes) -> Transcription:
     try:
         packed = unpacker.decompress(saved[len(_HEADER) :], _MAX_BYTES)
         if unpacker.eof:  # only then has the checksum been verified
-            return msgspec.msgpack.decode(packed, type=Transcription)
-    except (zlib.error, msgspec.DecodeError) as error:
+            return _decoded(packed, version=saved[len(_MAGIC)])
+    except (zlib.error, msgspec.DecodeError, LookupError, TypeError, ValueError) as error:
         raise StorageError(_DAMAGED) from error
     raise StorageError(_DAMAGED)
+
+
+def _decoded(packed: bytes, version: int) -> Transcription:
+    if version == _VERSION:
+        return msgspec.msgpack.decode(packed, type=Transcription)
+    record = msgspec.msgpack.decode(packed)
+    for step in migrations.STEPS[range(1, _VERSION).index(version) :]:
+        record = step(record)
+    return msgspec.convert(record, Transcription)

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from tabbot.inference.formats.events import Event
 from tabbot.inference.music.score import TICKS_PER_QUARTER, Score, beat_ticks
-from tabbot.inference.music.transcription import Metre
+from tabbot.inference.music.song import Metre
 
 WHOLE = 4 * TICKS_PER_QUARTER
 

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from string import digits
 
 from tabbot.inference.arranging import harmony
+from tabbot.inference.music.instrument import Instrument
 from tabbot.inference.music.performance import Note
 from tabbot.inference.music.score import Bar, Score
-from tabbot.inference.music.transcription import Key
+from tabbot.inference.music.song import Key
 
 _LONGEST_TITLE = 120
 _DIRECTION_OVERRIDES = frozenset(map(chr, [*range(0x202A, 0x202F), *range(0x2066, 0x206A)]))
@@ -45,6 +46,8 @@ def setup(score: Score) -> str:
     strings = " ".join(score.string_names)
     named = score.tuning_name.upper().replace(" ", "") != strings.upper().replace(" ", "")
     tuning = f"{score.tuning_name} tuning ({strings})" if named else f"Tuning {strings}"
+    if score.instrument != Instrument.GUITAR:
+        tuning = f"{score.instrument.title()}: {tuning}"
     return tuning + (f", capo {score.capo}" if score.capo else "")
 
 

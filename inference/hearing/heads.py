@@ -1,6 +1,10 @@
 """The layout of the default network's outputs, shared by training and serving."""
 
-from tabbot.inference.music.chord import QUALITIES, Chord
+from dataclasses import dataclass
+from typing import Any
+
+from tabbot.inference.errors import ModelError
+from tabbot.inference.music.chord import QUALITIES, Chord, chord_from_label
 from tabbot.inference.music.constants import HIGHEST_MIDI, LOWEST_MIDI, STRINGS
 from tabbot.inference.music.performance import Technique
 
@@ -18,15 +22,43 @@ BEAT, DOWNBEAT, DEAD_NOTE = 0, 1, 2
 EVENT_CHANNELS = 3
 
 # "chords": (frames / CHORD_STRIDE, len(CHORDS)) logits; "bass": (frames / CHORD_STRIDE, 12) logits
+CHORD_QUALITIES = (
+    *("maj", "min", "5", "7", "maj7", "min7", "hdim7", "dim", "aug", "sus2", "sus4"),
+    *("maj6", "min6", "maj(9)"),
+)
 CHORDS: tuple[Chord | None, ...] = (
     None,
-    *(Chord(root, quality) for quality in QUALITIES for root in range(12)),
+    *(Chord(root, quality) for quality in CHORD_QUALITIES for root in range(12)),
 )
 OUTPUTS = ("notes", "events", "chords", "bass")
 
-# Written into the manifest, so that a model made for other classes is refused.
+# Written into the manifest, from which serving reads them back.
 CLASSES = {
     "pitches": list(range(LOWEST_MIDI, HIGHEST_MIDI + 1)),
     "marks": [mark.value for mark in MARKS],
     "chords": [chord.label if chord else "N" for chord in CHORDS],
 }
+
+
+@dataclass(frozen=True, slots=True)
+class Classes:
+    """What a loaded model's outputs stand for."""
+
+    pitches: range  # MIDI
+    marks: tuple[Technique, ...]  # their channels follow the strings'
+    chords: tuple[Chord | None, ...]
+
+
+def read_classes(listed: dict[str, list[Any]]) -> Classes:
+    """From a manifest's `classes`."""
+    unknown = ModelError("That model knows other pitches or chords than this tabbot does.")
+    try:
+        pitches = range(listed["pitches"][0], listed["pitches"][-1] + 1)
+        marks = tuple(map(Technique, listed["marks"]))
+        chords = tuple(None if name == "N" else chord_from_label(name) for name in listed["chords"])
+    except (LookupError, ValueError, TypeError, AttributeError) as error:
+        raise unknown from error
+    named = all(chord.quality in QUALITIES for chord in chords if chord)
+    if list(pitches) != listed["pitches"] or None not in chords or not named:
+        raise unknown
+    return Classes(pitches, marks, chords)

@@ -12,7 +12,7 @@ from tabbot.inference.hearing.manifest import read_manifest
 from tabbot.inference.hearing.runtime import CPU, Device, open_session
 from tabbot.inference.hearing.windows import WINDOW_LENGTHS
 from tabbot.inference.music.constants import HOP, SAMPLE_RATE
-from tabbot.inference.music.performance import Performance
+from tabbot.inference.music.performance import HeardPart, Performance
 from tabbot.models import DEFAULT_MODEL
 
 if TYPE_CHECKING:
@@ -25,8 +25,8 @@ class Model:
         self.manifest = read_manifest(self.session.metadata)
         if self.manifest.kind not in ("multitask", "paper"):
             raise ModelError(f"That is a {self.manifest.kind} model, not one that hears audio.")
-        if self.manifest.kind == "multitask" and self.manifest.classes != heads.CLASSES:
-            raise ModelError("That model knows other pitches or chords than this tabbot does.")
+        if self.manifest.kind == "multitask":
+            self.classes = heads.read_classes(self.manifest.classes)
 
     @property
     def provider(self) -> str:
@@ -46,7 +46,7 @@ class Model:
 
     def hear(self, audio: "Audio") -> Performance:
         performance = self._hear(audio.samples)
-        if not performance.notes:
+        if not performance.parts:
             raise NoGuitarError("I couldn't hear a guitar in that recording.")
         return _delayed(performance, audio.start) if audio.start else performance
 
@@ -55,7 +55,7 @@ class Model:
             from tabbot.inference.hearing.paper import slices
 
             return slices.hear(self.session, self.manifest, samples)
-        return multitask.hear(self._run, self.manifest.thresholds, samples)
+        return multitask.hear(self._run, self.classes, self.manifest.thresholds, samples)
 
     def _run(self, audio: np.ndarray) -> list[np.ndarray]:
         return list(self.session.run(heads.OUTPUTS, {"audio": audio}))
@@ -68,16 +68,23 @@ def load_model(source: Path | bytes | None = None, *, device: Device = "auto") -
     return Model(DEFAULT_MODEL if source is None else source, device)
 
 
-def _delayed(heard: Performance, delay: float) -> Performance:
+def _delayed(performance: Performance, delay: float) -> Performance:
     return replace(
-        heard,
-        start=heard.start + delay,
-        end=heard.end + delay,
-        notes=tuple(
-            replace(n, onset=n.onset + delay, offset=n.offset + delay) for n in heard.notes
+        performance,
+        start=performance.start + delay,
+        end=performance.end + delay,
+        parts=tuple(_delayed_part(part, delay) for part in performance.parts),
+        chords=tuple(
+            replace(c, start=c.start + delay, end=c.end + delay) for c in performance.chords
         ),
-        chords=tuple(replace(c, start=c.start + delay, end=c.end + delay) for c in heard.chords),
-        dead_notes=tuple(time + delay for time in heard.dead_notes),
-        pulses=tuple(replace(pulse, time=pulse.time + delay) for pulse in heard.pulses),
-        faint_onsets=tuple(replace(o, time=o.time + delay) for o in heard.faint_onsets),
+        pulses=tuple(replace(pulse, time=pulse.time + delay) for pulse in performance.pulses),
+    )
+
+
+def _delayed_part(part: HeardPart, delay: float) -> HeardPart:
+    return replace(
+        part,
+        notes=tuple(replace(n, onset=n.onset + delay, offset=n.offset + delay) for n in part.notes),
+        dead_notes=tuple(time + delay for time in part.dead_notes),
+        faint_onsets=tuple(replace(o, time=o.time + delay) for o in part.faint_onsets),
     )

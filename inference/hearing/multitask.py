@@ -7,18 +7,22 @@ import soxr
 
 from tabbot.inference.audio.intonation import cents_off
 from tabbot.inference.hearing.chord_decoder import decode_chords
+from tabbot.inference.hearing.heads import Classes
 from tabbot.inference.hearing.note_decoder import decode_dead_notes, decode_notes, decode_pulses
 from tabbot.inference.hearing.stiffness import with_stiffness_evidence
 from tabbot.inference.hearing.windows import LEAD_IN, Network, activate
 from tabbot.inference.music.constants import FRAME_RATE, SAMPLE_RATE
-from tabbot.inference.music.performance import Note, Performance
+from tabbot.inference.music.instrument import Instrument
+from tabbot.inference.music.performance import HeardPart, Note, Performance
 
 _TOLERATED_CENTS = 10  # the network is trained to ignore this much
 _CONVINCING_SECONDS = 3.0  # of notes sounding, summed over the strings
 _CONVINCING_SHARE = 0.3  # of a short take
 
 
-def hear(network: Network, thresholds: Mapping[str, float], samples: np.ndarray) -> Performance:
+def hear(
+    network: Network, classes: Classes, thresholds: Mapping[str, float], samples: np.ndarray
+) -> Performance:
     """Times count from the first sample."""
     seconds, cents = len(samples) / SAMPLE_RATE, cents_off(samples)
     stretch = 1.0
@@ -29,19 +33,25 @@ def hear(network: Network, thresholds: Mapping[str, float], samples: np.ndarray)
     def clock(frames: np.ndarray) -> np.ndarray:
         return np.clip(((frames - LEAD_IN) / FRAME_RATE / stretch).round(3), 0, seconds)
 
-    heard = activate(network, samples)
-    notes, faint_onsets = decode_notes(heard.notes, thresholds, clock)
+    outputs = activate(network, samples)
+    notes, faint_onsets = decode_notes(outputs.notes, classes, thresholds, clock)
     if not _is_guitar(notes, seconds, thresholds):
         notes = ()
+    guitar = HeardPart(
+        Instrument.GUITAR,
+        notes=with_stiffness_evidence(notes, samples, SAMPLE_RATE * stretch),
+        dead_notes=decode_dead_notes(outputs.events, notes, thresholds["dead_note"], clock),
+        faint_onsets=faint_onsets,
+    )
     return Performance(
         start=0.0,
         end=seconds,
-        notes=with_stiffness_evidence(notes, samples, SAMPLE_RATE * stretch),
-        chords=decode_chords(heard.chords, heard.bass, notes, thresholds, clock),
-        dead_notes=decode_dead_notes(heard.events, notes, thresholds["dead_note"], clock),
-        pulses=decode_pulses(heard.events, clock),
+        parts=(guitar,) if notes else (),
+        chords=decode_chords(
+            outputs.chords, outputs.bass, classes.chords, notes, thresholds, clock
+        ),
+        pulses=decode_pulses(outputs.events, clock),
         cents=round(cents, 1),
-        faint_onsets=faint_onsets,
     )
 
 

@@ -6,7 +6,7 @@ from operator import attrgetter
 import numpy as np
 
 from tabbot.inference.hearing import heads
-from tabbot.inference.music.constants import FRAME_RATE, LOWEST_MIDI
+from tabbot.inference.music.constants import FRAME_RATE
 from tabbot.inference.music.measures import distance_to_nearest
 from tabbot.inference.music.performance import SLURS, FaintOnset, Note, Pulse, Technique
 
@@ -17,22 +17,22 @@ _STRING_FRAMES = 8
 _SLUR_FRAMES = 2
 _SHORTEST_NOTE = 3  # frames
 _SHORTEST_VIBRATO = 12
-_COMPANY_SECONDS = 2.0
+_SUPPORT_SECONDS = 2.0
 _DEAD_NOTE_CLEARANCE = 0.05  # seconds from any pitched note
 _FAINTEST = 0.1  # onset or pulse
 
 
 def decode_notes(
-    grid: np.ndarray, thresholds: Mapping[str, float], clock: Clock
+    grid: np.ndarray, classes: heads.Classes, thresholds: Mapping[str, float], clock: Clock
 ) -> tuple[tuple[Note, ...], tuple[FaintOnset, ...]]:
     """The notes, and the onsets too faint to be notes, in (frames, pitches, NOTE_CHANNELS)."""
     onsets = np.ascontiguousarray(grid[..., heads.ONSET])
     frames, pitches, exact = _peaks(onsets, _FAINTEST)
     confidence = sigmoid(onsets[frames, pitches]).astype(float).round(3)
-    company = _near_sure_onset(frames, confidence, thresholds["sure_onset"])
-    kept = company & (confidence > thresholds["onset"])
-    found = (clock(exact), pitches + LOWEST_MIDI, confidence)
-    faint = map(FaintOnset, *(column[company & ~kept].tolist() for column in found))
+    supported = _near_sure_onset(frames, confidence, thresholds["sure_onset"])
+    kept = supported & (confidence > thresholds["onset"])
+    found = (clock(exact), pitches + classes.pitches.start, confidence)
+    faint = map(FaintOnset, *(column[supported & ~kept].tolist() for column in found))
     frames, pitches, exact, confidence = frames[kept], pitches[kept], exact[kept], confidence[kept]
     ends = _ends(grid[..., heads.SOUNDING] < _logit(thresholds["sounding"]), frames, pitches)
 
@@ -46,17 +46,18 @@ def decode_notes(
         total = np.add.reduceat(values * (ages < first_frames)[:, None], firsts)
         return total / np.minimum(lengths, first_frames)[:, None]
 
-    strings = mean(softmax(cells[:, heads.STRING]), _STRING_FRAMES)
-    marks = sigmoid(cells[:, heads.MARK])
+    evidence = mean(softmax(cells[:, heads.STRING]), _STRING_FRAMES)
+    marks = sigmoid(cells[:, heads.STRING.stop :][:, : len(classes.marks)])
     at_attack, throughout = mean(marks, _SLUR_FRAMES), mean(marks, 4 * _STRING_FRAMES)
     marked = {
         mark: (at_attack if mark in SLURS else throughout)[:, index] > thresholds[mark]
-        for index, mark in enumerate(heads.MARKS)
+        for index, mark in enumerate(classes.marks)
     }
     lift = cells[:, heads.BEND]
     tops = np.maximum.reduceat(np.minimum(lift, np.roll(lift, 2)) * (ages >= 2), firsts)
     marked[Technique.BEND] = tops > thresholds[Technique.BEND]
-    marked[Technique.VIBRATO] &= lengths >= _SHORTEST_VIBRATO
+    if Technique.VIBRATO in marked:
+        marked[Technique.VIBRATO] &= lengths >= _SHORTEST_VIBRATO
     bends = np.where(marked[Technique.BEND], np.clip(np.rint(tops + 0.1), 1, 3), 0).astype(int)
     released = marked[Technique.BEND] & (lift[firsts + lengths - 2] < 0.35 * tops)
     techniques: list[frozenset[Technique]] = [frozenset()] * len(frames)
@@ -67,9 +68,9 @@ def decode_notes(
     rows = zip(
         clock(exact).tolist(),
         clock(ends).tolist(),
-        (pitches + LOWEST_MIDI).tolist(),
+        (pitches + classes.pitches.start).tolist(),
         confidence.tolist(),
-        map(tuple, strings.round(4).tolist()),
+        map(tuple, evidence.round(4).tolist()),
         techniques,
         bends.tolist(),
         released.tolist(),
@@ -84,7 +85,7 @@ def decode_dead_notes(
 ) -> tuple[float, ...]:
     times = clock(_peaks(events[:, [heads.DEAD_NOTE]], threshold)[2])
     gaps = distance_to_nearest(times, np.array([note.onset for note in notes]))
-    return tuple(times[(gaps > _DEAD_NOTE_CLEARANCE) & (gaps < _COMPANY_SECONDS)].tolist())
+    return tuple(times[(gaps > _DEAD_NOTE_CLEARANCE) & (gaps < _SUPPORT_SECONDS)].tolist())
 
 
 def decode_pulses(events: np.ndarray, clock: Clock) -> tuple[Pulse, ...]:
@@ -120,7 +121,7 @@ def _peaks(logits: np.ndarray, threshold: float) -> tuple[np.ndarray, np.ndarray
 
 def _near_sure_onset(frames: np.ndarray, confidence: np.ndarray, sure: float) -> np.ndarray:
     """Talk and noise give stray doubtful onsets; playing has sure ones near its doubtful ones."""
-    return distance_to_nearest(frames, frames[confidence > sure]) < _COMPANY_SECONDS * FRAME_RATE
+    return distance_to_nearest(frames, frames[confidence > sure]) < _SUPPORT_SECONDS * FRAME_RATE
 
 
 def _ends(silent: np.ndarray, frames: np.ndarray, pitches: np.ndarray) -> np.ndarray:

@@ -30,7 +30,7 @@ class Activations:
 
 @dataclass(frozen=True, slots=True)
 class Window:
-    heard: slice
+    whole: slice  # what the network is given
     kept: slice
 
 
@@ -50,7 +50,7 @@ def activate(network: Network, samples: np.ndarray) -> Activations:
     frames, floor = steps * CHORD_STRIDE, _DEEPEST_LULL * playing_level(samples)
     joined: list[np.ndarray] = []
     for window in windows(frames):
-        audio = _excerpt(samples, window.heard)
+        audio = _excerpt(samples, window.whole)
         audio /= max(playing_level(audio), floor)
         outputs = [output[0] for output in network(audio[None])]
         strides = [len(audio) // HOP // len(output) for output in outputs]
@@ -58,9 +58,9 @@ def activate(network: Network, samples: np.ndarray) -> Activations:
             np.empty((frames // stride, *output.shape[1:]), np.float32)
             for output, stride in zip(outputs, strides, strict=True)
         ]
-        for whole, output, stride in zip(joined, outputs, strides, strict=True):
+        for track, output, stride in zip(joined, outputs, strides, strict=True):
             first, last = window.kept.start // stride, window.kept.stop // stride
-            whole[first:last] = output[first - window.heard.start // stride :][: last - first]
+            track[first:last] = output[first - window.whole.start // stride :][: last - first]
     return Activations(*joined)
 
 

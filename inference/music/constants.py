@@ -4,6 +4,8 @@ SAMPLE_RATE = 22_050
 HOP = 512
 FRAME_RATE = SAMPLE_RATE / HOP
 
+# The guitar that the bundled networks learn from. A part's strings and frets come from its
+# `Instrument`, and a loaded model's pitches from its manifest.
 LOWEST_MIDI = 35  # the low string in drop B
 HIGHEST_MIDI = 88  # fret 24 on the high e
 PITCHES = HIGHEST_MIDI - LOWEST_MIDI + 1

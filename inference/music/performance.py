@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from operator import attrgetter
 
 from tabbot.inference.music.chord import ChordSpan
+from tabbot.inference.music.instrument import Instrument, Tuning
+from tabbot.inference.music.song import Rhythm
 
 
 class Technique(StrEnum):
@@ -22,12 +25,12 @@ class Note:
     onset: float
     offset: float
     midi: int  # for a bend, the starting pitch
-    confidence: float
-    string_evidence: tuple[float, ...]  # six probabilities; index 0 is string 1, the high e
+    confidence: float = 1.0
+    string_evidence: tuple[float, ...] = ()  # if any, probabilities of guitar strings 1 to 6
     techniques: frozenset[Technique] = frozenset()
     bend: int = 0  # semitones at the top of a bend
     bend_released: bool = False
-    # Set by fingering; both stay None when the tuning and capo cannot play the note.
+    # Set by fingering or by a file; both stay None when the tuning and capo cannot play the note.
     string: int | None = None
     fret: int | None = None  # counted from the capo
 
@@ -51,12 +54,37 @@ class FaintOnset:
 
 
 @dataclass(frozen=True, slots=True)
-class Performance:
-    start: float  # the part of the file that was heard
-    end: float
-    notes: tuple[Note, ...]  # by onset, then pitch; not fingered
-    chords: tuple[ChordSpan, ...]  # cover start to end; not yet aligned to beats
+class HeardPart:
+    """What one instrument played."""
+
+    instrument: Instrument
+    notes: tuple[Note, ...]  # by onset, then pitch
     dead_notes: tuple[float, ...] = ()  # onsets of muted, pitchless hits
-    pulses: tuple[Pulse, ...] = ()
-    cents: float = 0.0  # how far the guitar is from A = 440 Hz; the notes are already corrected
     faint_onsets: tuple[FaintOnset, ...] = ()  # by time
+    confidence: float = 1.0  # that this instrument plays
+    tuning: Tuning | None = None  # as a file gives it, or once it has been worked out
+    capo: int = 0
+    written: bool = False  # read from a file: no note is missing, and its strings are meant
+
+
+@dataclass(frozen=True, slots=True)
+class Performance:
+    start: float  # the stretch of the file that was heard
+    end: float
+    parts: tuple[HeardPart, ...]  # the one to show first; none if there are only chords
+    chords: tuple[ChordSpan, ...]  # cover start to end; not yet aligned to beats
+    pulses: tuple[Pulse, ...] = ()
+    cents: float = 0.0  # how far the music is from A = 440 Hz; the notes are already corrected
+    rhythm: Rhythm | None = None  # where a file gives it
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        """Of all the parts, by onset."""
+        if len(self.parts) == 1:
+            return self.parts[0].notes
+        notes = (note for part in self.parts for note in part.notes)
+        return tuple(sorted(notes, key=attrgetter("onset", "midi")))
+
+    @property
+    def dead_notes(self) -> tuple[float, ...]:
+        return tuple(sorted(time for part in self.parts for time in part.dead_notes))

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from tabbot.inference.music.chord import Chord
+from tabbot.inference.music.instrument import Instrument, Tuning
 from tabbot.inference.music.performance import Note
-from tabbot.inference.music.transcription import Metre
+from tabbot.inference.music.song import Metre
 
 TICKS_PER_QUARTER = 24  # divides into 32nd notes and 16th-note triplets
 
@@ -75,7 +76,8 @@ class Score:
     key_name: str  # such as "Eb major"
     key_fifths: int  # sharps, or minus the flats
     key_minor: bool
-    tuning: tuple[int, ...]
+    instrument: Instrument
+    tuning: Tuning
     tuning_name: str  # such as "Drop D"
     string_names: tuple[str, ...]  # low to high, such as E A D G B e
     capo: int

@@ -1,43 +1,11 @@
 """The stored result: what was heard, what the player told us, and what follows from both."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tabbot.inference.music.chord import ChordSpan
+from tabbot.inference.music.instrument import Instrument, Tuning
 from tabbot.inference.music.performance import Note, Performance
-
-
-@dataclass(frozen=True, slots=True)
-class Metre:
-    numerator: int = 4
-    denominator: int = 4
-
-    @property
-    def compound(self) -> bool:
-        """Whether a beat is a dotted quarter, as in 6/8."""
-        return self.denominator == 8 and self.numerator % 3 == 0
-
-    @property
-    def beats_per_bar(self) -> int:
-        return self.numerator // 3 if self.compound else self.numerator
-
-    def __str__(self) -> str:
-        return f"{self.numerator}/{self.denominator}"
-
-
-@dataclass(frozen=True, slots=True)
-class Rhythm:
-    tempo: float  # beats a minute
-    beats: tuple[float, ...]
-    downbeats: tuple[float, ...]  # a subset of the beats
-    metre: Metre = Metre()
-    swing: bool = False
-    free_time: bool = False  # no steady pulse: the tab is spaced by time and has no bars
-
-
-@dataclass(frozen=True, slots=True)
-class Key:
-    tonic: int  # pitch class
-    minor: bool
+from tabbot.inference.music.song import Key, Metre, Rhythm, Song
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,14 +18,107 @@ class PositionHint:
 
 
 @dataclass(frozen=True, slots=True)
-class Transcription:
-    performance: Performance
-    notes: tuple[Note, ...]  # fingered
-    chords: tuple[ChordSpan, ...]  # changing on beats, with the player's renamings applied
-    rhythm: Rhythm
-    key: Key
-    tuning: tuple[int, ...]  # MIDI, low to high
-    capo: int = 0
-    tuning_detected: bool = False  # worked out rather than given
+class PartChoices:
+    """What the player said of one part on one instrument. None leaves a thing as it was heard."""
+
+    part: int = 0
+    instrument: Instrument | None = None
+    tuning: Tuning | None = None
+    capo: int | None = None
     position_hints: tuple[PositionHint, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Counting:
+    """What the player said of the beat. None leaves a thing as it was found."""
+
+    tempo: float | None = None  # at which the beats are looked for
+    factor: float | None = None  # how many times as fast those beats are counted
+    metre: Metre | None = None
+    downbeat: float | None = None  # seconds: a bar opens on the beat nearest to this
+    shift: float | None = None  # found beats by which the bar lines move from there
+
+
+@dataclass(frozen=True, slots=True)
+class Choices:
+    """All that the player said. Everything else is derived, so no choice can undo another."""
+
+    counting: Counting = Counting()
     renamed_chords: tuple[ChordSpan, ...] = ()
+    parts: tuple[PartChoices, ...] = ()  # of those for one part, the last is in force
+    shown: int = 0  # the part that the tab is of
+
+    def for_part(self, index: int) -> PartChoices:
+        return next((one for one in self.parts[::-1] if one.part == index), PartChoices(index))
+
+    def with_part(self, wanted: PartChoices) -> "Choices":
+        """What was said of the part on other instruments is kept, for a return to one of them."""
+        place = (wanted.part, wanted.instrument)
+        kept = [one for one in self.parts if (one.part, one.instrument) != place]
+        return replace(self, parts=tuple(sorted([*kept, wanted], key=lambda one: one.part)))
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """What one player plays."""
+
+    instrument: Instrument
+    tuning: Tuning
+    capo: int = 0
+    notes: tuple[Note, ...] = ()  # fingered
+    dead_notes: tuple[float, ...] = ()
+    tuning_detected: bool = False  # worked out rather than given
+
+
+@dataclass(frozen=True, slots=True)
+class Transcription:
+    """`song` and `parts` follow from the first two fields, and are kept so as to open as saved."""
+
+    performance: Performance
+    choices: Choices
+    found_rhythm: Rhythm  # before the player's counting
+    song: Song
+    parts: tuple[Part, ...]  # one for each of the performance's
+
+    @property
+    def part(self) -> Part:
+        """The part shown. With chords alone it has no notes, and says what the boxes are for."""
+        if self.parts:
+            return self.parts[self.choices.shown]
+        wanted = self.choices.for_part(0)
+        instrument = wanted.instrument or Instrument.GUITAR
+        return Part(instrument, wanted.tuning or instrument.usual_tuning, wanted.capo or 0)
+
+    @property
+    def instrument(self) -> Instrument | None:
+        """None when there are chords but no fretted part."""
+        return self.part.instrument if self.parts else None
+
+    @property
+    def instruments(self) -> tuple[Instrument, ...]:
+        """All that were heard."""
+        return tuple(dict.fromkeys(part.instrument for part in self.performance.parts))
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        return self.part.notes
+
+    @property
+    def tuning(self) -> Tuning:
+        return self.part.tuning
+
+    @property
+    def capo(self) -> int:
+        return self.part.capo
+
+    @property
+    def chords(self) -> tuple[ChordSpan, ...]:
+        return self.song.chords
+
+    @property
+    def rhythm(self) -> Rhythm:
+        return self.song.rhythm
+
+    @property
+    def key(self) -> Key:
+        return self.song.key

@@ -5,29 +5,14 @@ from collections.abc import Sequence
 from itertools import product
 
 from tabbot.inference.errors import OptionError
-from tabbot.inference.music.constants import STANDARD_TUNING, STRINGS
-
-Tuning = tuple[int, ...]  # MIDI, low to high
+from tabbot.inference.music.instrument import Instrument
+from tabbot.inference.music.instrument import Tuning as Tuning
 
 HIGHEST_CAPO = 12
+
+# The six-string guitar's
 TUNINGS: dict[str, Tuning] = {
-    "Standard": STANDARD_TUNING,
-    "Drop D": (38, 45, 50, 55, 59, 64),
-    "Half step down": (39, 44, 49, 54, 58, 63),
-    "Whole step down": (38, 43, 48, 53, 57, 62),
-    "Drop C#": (37, 44, 49, 54, 58, 63),
-    "Drop C": (36, 43, 48, 53, 57, 62),
-    "Drop B": (35, 42, 47, 52, 56, 61),
-    "DADGAD": (38, 45, 50, 55, 57, 62),
-    "Open G": (38, 43, 50, 55, 59, 62),
-    "Open D": (38, 45, 50, 54, 57, 62),
-    "Open E": (40, 47, 52, 56, 59, 64),
-    "Open A": (40, 45, 52, 57, 61, 64),
-    "Open C": (36, 43, 48, 55, 60, 64),
-    "Double drop D": (38, 45, 50, 55, 59, 62),
-    "C# standard": (37, 42, 47, 52, 56, 61),
-    "C standard": (36, 41, 46, 51, 55, 60),
-    "B standard": (35, 40, 45, 50, 54, 59),
+    name: tuning for name, tuning in Instrument.GUITAR.tunings.items() if len(tuning) == 6
 }
 
 _LETTERS = {"c": 0, "d": 2, "e": 4, "f": 5, "g": 7, "a": 9, "b": 11}
@@ -35,57 +20,67 @@ _SHARPS = ("C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B")
 _FLATS = ("C", "Db", "D", "Eb", "E", "F", "Gb", "G", "Ab", "A", "Bb", "B")
 _SIGNS = str.maketrans({"♭": "b", "♯": "#", "½": "1/2"})
 _GAP = r"[\s,;/|.\-–]*"  # noqa: RUF001
-# Backtracking settles whether a "b" is a flat or a string: there must be six notes.
-_SIX_NOTES = re.compile(_GAP + rf"([A-Ga-g][#b]?)(\d?){_GAP}" * STRINGS)
-_SIX_NUMBERS = re.compile(_GAP + rf"(\d\d){_GAP}" * STRINGS)
+_NOTE = rf"([A-Ga-g][#b]?)(\d?){_GAP}"
+_NUMBER = rf"(\d\d){_GAP}"
+_COUNTS = {4: "four", 5: "five", 6: "six", 7: "seven"}
 _STEPS_DOWN = {
     r"standard|std|normal|regular|default": 0,
     r"(down|flat)?a?(half|1/2)a?(step|tone)?(down|flat|lower)?": 1,
     r"(down)?(a|one|1)?semitone(down|lower)?": 1,
     r"(down)?(a|one|1)?(whole|full)?(step|tone)(down|lower)?|(whole|full)(down)?": 2,
 }
-_FURTHEST_FROM_STANDARD = 12  # semitones
 
 
-def parse_tuning(text: str) -> Tuning:
-    """Reads a name ("drop d", "Eb standard") or six notes ("DADGAD", "D2 A2 D3 G3 B3 E4")."""
+def parse_tuning(text: str, instrument: Instrument = Instrument.GUITAR) -> Tuning:
+    """Reads a name ("drop d", "Eb standard") or notes ("DADGAD", "D2 A2 D3 G3 B3 E4")."""
     text = re.sub(r"(?i)tuning|tuned|[()\[\]\"']", "", text.translate(_SIGNS)).strip()
     text = re.sub(r"(?i)(?<=[a-g])[\s-]?sharp", "#", text)
     text = re.sub(r"(?i)(?<=[a-g])[\s-]?flat", "b", text)
-    if len(text.split()) == STRINGS:
+    if len(text.split()) in map(len, instrument.standards):
         text = text.lower()  # between spaces, EB can only be E flat
-    tuning = _by_name(text) or _by_notes(text)
+    tuning = _by_name(text, instrument) or _by_notes(text, instrument)
     if tuning is None:
+        name, example = list(instrument.tunings.items())[1]
         raise OptionError(
-            "I don't know that tuning: give a name such as drop D or half step down, "
-            "or six notes from low to high such as D A D G B E."
+            f"I don't know that tuning: give a name such as {name[0].lower()}{name[1:]} or half "
+            f"step down, or {_COUNTS[len(example)]} notes from low to high such as "
+            f"{' '.join(_note_names(example))}."
         )
-    return checked_tuning(tuning)
+    return checked_tuning(tuning, instrument)
 
 
-def checked_tuning(pitches: Sequence[int]) -> Tuning:
-    if len(pitches) != STRINGS:
-        raise OptionError("A tuning needs six notes, from the low string to the high one.")
-    if max(_distances(pitches)) > _FURTHEST_FROM_STANDARD:
-        raise OptionError("Each string must be tuned within an octave of E2 A2 D3 G3 B3 E4.")
-    return tuple(pitches)
+def checked_tuning(
+    pitches: str | Sequence[int], instrument: Instrument = Instrument.GUITAR
+) -> Tuning:
+    """From MIDI numbers, or from text that `parse_tuning` reads."""
+    if isinstance(pitches, str):
+        return parse_tuning(pitches, instrument)
+    counts = dict.fromkeys(map(len, instrument.standards))
+    if len(pitches) not in counts or not all(pitch in range(128) for pitch in pitches):
+        needed = " or ".join(_COUNTS[count] for count in counts)
+        raise OptionError(
+            f"A {instrument} tuning needs {needed} notes, from the low string to the high one."
+        )
+    tuning = tuple(map(int, pitches))
+    if not instrument.can_be_tuned_to(tuning):
+        standard = _with_octaves(instrument.standard_for(tuning))
+        raise OptionError(f"Each string must be tuned within an octave of {standard}.")
+    return tuning
 
 
 def checked_capo(capo: int) -> int:
-    if not 0 <= capo <= HIGHEST_CAPO:
+    if capo not in range(HIGHEST_CAPO + 1):
         raise OptionError(f"The capo must be on a fret from 0 (none) to {HIGHEST_CAPO}.")
-    return capo
+    return int(capo)
 
 
-def tuning_name(tuning: Tuning) -> str:
+def tuning_name(tuning: Tuning, instrument: Instrument = Instrument.GUITAR) -> str:
     """The usual name, or else the notes. `parse_tuning` reads either back."""
-    for name, pitches in TUNINGS.items():
+    for name, pitches in instrument.tunings.items():
         if pitches == tuning:
             return name
-    names = _note_names(tuning)
-    if _by_notes(" ".join(names)) != tuning:
-        names = [f"{name}{midi // 12 - 1}" for name, midi in zip(names, tuning, strict=True)]
-    return " ".join(names)
+    names = " ".join(_note_names(tuning))
+    return names if _by_notes(names, instrument) == tuning else _with_octaves(tuning)
 
 
 def string_names(tuning: Tuning) -> tuple[str, ...]:
@@ -109,44 +104,57 @@ def _note_names(tuning: Tuning) -> list[str]:
     return [(_FLATS if flat else _SHARPS)[pitch % 12] for pitch in tuning]
 
 
-def _by_name(text: str) -> Tuning | None:
+def _with_octaves(tuning: Tuning) -> str:
+    names = zip(_note_names(tuning), tuning, strict=True)
+    return " ".join(f"{name}{midi // 12 - 1}" for name, midi in names)
+
+
+def _by_name(text: str, instrument: Instrument) -> Tuning | None:
     word = _squeezed(text).replace("dropped", "drop")
-    for name, tuning in TUNINGS.items():
+    for name, tuning in instrument.tunings.items():
         if word == _squeezed(name):
             return tuning
     for pattern, semitones in _STEPS_DOWN.items():
         if re.fullmatch(pattern, word):
-            return with_capo(STANDARD_TUNING, -semitones)
-    if match := re.fullmatch(r"(drop|standard|std)?([a-g][#b]?)(standard|std)?", word):
-        family = TUNINGS["Drop D" if match[1] == "drop" else "Standard"]
+            return with_capo(instrument.usual_tuning, -semitones)
+    match = re.fullmatch(r"(drop|standard|std)?([a-g][#b]?)(standard|std)?", word)
+    if match and "Drop D" in instrument.tunings:  # such tunings are named for the lowest string
+        family = instrument.tunings["Drop D" if match[1] == "drop" else "Standard"]
         return with_capo(family, (pitch_class(match[2]) - family[0] + 9) % 12 - 9)
     return None
 
 
-def _by_notes(text: str) -> Tuning | None:
-    if match := _SIX_NUMBERS.fullmatch(text):
-        return _low_to_high([int(number) for number in match.groups()])
-    if not (match := _SIX_NOTES.fullmatch(text)):
-        return None
-    classes = [pitch_class(name) for name in match.groups()[::2]]
-    octaves = match.groups()[1::2]
-    if all(octaves):
-        return _low_to_high([c + 12 * (int(o) + 1) for c, o in zip(classes, octaves, strict=True)])
+def _by_notes(text: str, instrument: Instrument) -> Tuning | None:
+    for standard in instrument.standards:
+        if match := re.fullmatch(_GAP + _NUMBER * len(standard), text):
+            return _low_to_high([int(number) for number in match.groups()])
+        # Backtracking settles whether a "b" is a flat or a string: the count must come out.
+        if match := re.fullmatch(_GAP + _NOTE * len(standard), text):
+            classes = [pitch_class(name) for name in match.groups()[::2]]
+            if all(octaves := match.groups()[1::2]):
+                pairs = zip(classes, octaves, strict=True)
+                return _low_to_high([pitch + 12 * (int(octave) + 1) for pitch, octave in pairs])
+            return _nearest(classes, standard, instrument)
+    return None
+
+
+def _nearest(classes: list[int], standard: Tuning, instrument: Instrument) -> Tuning:
+    """The named tuning with these pitch classes, or else the octaves closest to standard."""
     for order in (classes, classes[::-1]):  # tabs list the strings from high to low
-        for tuning in TUNINGS.values():
+        for tuning in instrument.tunings.values():
             if [pitch % 12 for pitch in tuning] == order:
                 return tuning
-    below = [s - (s - c) % 12 for c, s in zip(classes, STANDARD_TUNING, strict=True)]
-    choices = product(*((pitch, pitch + 12) for pitch in below))
-    return min(choices, key=lambda t: (list(t) != sorted(t), sum(_distances(t))))
+
+    def oddness(tuning: Tuning) -> tuple[bool, int]:
+        out_of_order = list(tuning) != sorted(tuning) and list(standard) == sorted(standard)
+        return out_of_order, sum(abs(a - b) for a, b in zip(tuning, standard, strict=True))
+
+    below = [s - (s - c) % 12 for c, s in zip(classes, standard, strict=True)]
+    return min(product(*((pitch, pitch + 12) for pitch in below)), key=oddness)
 
 
 def _low_to_high(pitches: list[int]) -> Tuning:
     return tuple(pitches if pitches[0] <= pitches[-1] else reversed(pitches))
-
-
-def _distances(pitches: Sequence[int]) -> list[int]:
-    return [abs(pitch - usual) for pitch, usual in zip(pitches, STANDARD_TUNING, strict=True)]
 
 
 def _squeezed(text: str) -> str:

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
+import numpy as np
+
 from tabbot.inference.arranging.harmony import (
     chord_name,
     fingering_remarks,
@@ -27,15 +29,15 @@ LONGEST_REST = 2  # bars; a longer silence is written as one bar
 
 def build_score(transcription: Transcription, *, title: str = "") -> Score:
     """Every note is struck in exactly one column, and the columns of every bar add up."""
-    rhythm, performance = transcription.rhythm, transcription.performance
-    strikes = find_strikes(transcription.notes, performance.dead_notes)
+    rhythm, performance, part = transcription.rhythm, transcription.performance, transcription.part
+    strikes = find_strikes(part.notes, part.dead_notes, len(part.tuning))
     times = [strike.centre for strike in strikes] or [performance.start]
     grid = make_grid(rhythm, times[0], max(*times, performance.end))
     if strikes:
         ticks = quantise(times, grid, swing=rhythm.swing, free_time=rhythm.free_time)
         sounding = lay_out(strikes, ticks, grid)
     else:
-        ticks, sounding = [], {1: _rests(1, 0, grid.bar_ticks, grid)}
+        ticks, sounding = [], _empty_bars(transcription, grid)
     places = sorted(sounding)
     shortened = any(b - a - 1 > LONGEST_REST for a, b in pairwise(places))
     return Score(
@@ -48,16 +50,27 @@ def build_score(transcription: Transcription, *, title: str = "") -> Score:
         key_name=key_name(transcription.key),
         key_fifths=key_fifths(transcription.key),
         key_minor=transcription.key.minor,
-        tuning=transcription.tuning,
-        tuning_name=tuning_name(transcription.tuning),
-        string_names=string_names(transcription.tuning),
-        capo=transcription.capo,
+        instrument=part.instrument,
+        tuning=part.tuning,
+        tuning_name=tuning_name(part.tuning, part.instrument),
+        string_names=string_names(part.tuning),
+        capo=part.capo,
         shapes=played_shapes(transcription),
         remarks=(
             *take_remarks(transcription, shortened=shortened),
             *fingering_remarks(transcription),
         ),
     )
+
+
+def _empty_bars(transcription: Transcription, grid: Grid) -> dict[int, list[Column]]:
+    """Rests for as long as there are chords to write over them, or else for one bar."""
+    places = range(1, 2)
+    if spans := [span for span in transcription.chords if span.chord]:
+        beats = np.rint(grid.ticks_at([spans[0].start, spans[-1].end]) / grid.beat_ticks)
+        first, last = ((beats - (0, 1)) // grid.metre.beats_per_bar).astype(int).tolist()
+        places = range(first, max(first, last) + 1)
+    return {place: _rests(place, 0, grid.bar_ticks, grid) for place in places}
 
 
 def _bars(sounding: dict[int, list[Column]], grid: Grid, changes: list[ChordMark]) -> Iterator[Bar]:

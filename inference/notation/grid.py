@@ -8,7 +8,7 @@ import numpy as np
 
 from tabbot.inference.arranging.rhythm.edits import bar_starts
 from tabbot.inference.music.score import bar_ticks, beat_ticks
-from tabbot.inference.music.transcription import Metre, Rhythm
+from tabbot.inference.music.song import Metre, Rhythm
 
 FREE_TEMPO = 120.0  # free time is laid out in stretches of two seconds
 

@@ -21,7 +21,8 @@ def take_remarks(transcription: Transcription, *, shortened: bool) -> Iterator[s
     cents = transcription.performance.cents
     if abs(cents) >= OUT_OF_TUNE:
         side = "sharp" if cents > 0 else "flat"
-        yield f"The guitar is about {5 * round(abs(cents) / 5)} cents {side} of concert pitch."
+        subject = transcription.instrument or "recording"
+        yield f"The {subject} is about {5 * round(abs(cents) / 5)} cents {side} of concert pitch."
     if transcription.rhythm.free_time:
         yield "Free time: there is no steady beat, so the notes are spaced by time."
     if shortened:

@@ -12,7 +12,6 @@ SAME_STROKE = 0.05  # seconds; a dead note this near to a pitched one is its pic
 RINGS_ON = 0.24  # seconds that a note must outlast the next stroke by to count as let ring
 SURE_NOTE = 0.8  # confidence; a fainter note that lingers is often a string ringing in sympathy
 AUDIBLE_SWEEP = 0.008  # seconds from first string to last; under this the order is noise
-DEFAULT_DEAD_STRINGS = (4, 5, 6)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,17 +35,22 @@ class Strike:
         return len(strings) - skipped >= 3
 
 
-def find_strikes(notes: Sequence[Note], dead_notes: Sequence[float]) -> list[Strike]:
+def find_strikes(
+    notes: Sequence[Note], dead_notes: Sequence[float], string_count: int
+) -> list[Strike]:
     """Every note in exactly one strike, and no two of one string in the same. In time order."""
     pitched = [
         _strike(part)
-        for group in group_strums(notes)
+        for group in group_strums(notes, string_count)
         for part in _one_note_a_string([notes[index] for index in group])
     ]
     for index, following in enumerate(pitched[1:]):
         if _rings(pitched[index], following):
             pitched[index] = replace(pitched[index], let_ring=True)
-    return sorted([*pitched, *_dead_strikes(pitched, dead_notes)], key=lambda strike: strike.onset)
+    return sorted(
+        [*pitched, *_dead_strikes(pitched, dead_notes, string_count)],
+        key=lambda strike: strike.onset,
+    )
 
 
 def heard_stroke(strike: Strike) -> Stroke | None:
@@ -92,13 +96,16 @@ def _rings(strike: Strike, following: Strike) -> bool:
     )
 
 
-def _dead_strikes(pitched: list[Strike], dead_notes: Sequence[float]) -> Iterator[Strike]:
+def _dead_strikes(
+    pitched: list[Strike], dead_notes: Sequence[float], string_count: int
+) -> Iterator[Strike]:
     """A muted hit has no pitch to place it by, so it takes the strings of the nearest stroke."""
     onsets = [strike.onset for strike in pitched]
+    lowest = tuple(range(string_count - 2, string_count + 1))
     for time in dead_notes:
         after = bisect_left(onsets, time)
         near = sorted(pitched[max(after - 1, 0) : after + 1], key=lambda s: abs(s.centre - time))
         if any(abs(time - s.centre) <= s.centre - s.onset + SAME_STROKE for s in near):
             continue
         strings = near[0].strings if near else ()
-        yield Strike(time, time, time, dead_strings=strings or DEFAULT_DEAD_STRINGS)
+        yield Strike(time, time, time, dead_strings=strings or lowest)

@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from tabbot.inference.arranging.fingering.decoder import finger
-from tabbot.inference.arranging.rhythm import group_strums
 from tabbot.inference.music.chord import ChordSpan
-from tabbot.inference.music.performance import Note, Performance
+from tabbot.inference.music.instrument import Instrument
+from tabbot.inference.music.performance import HeardPart, Note, Performance
+from tabbot.inference.music.transcription import Part
 from tabbot.training.datasets.chord_labels import chord_spans
 from tabbot.training.datasets.take import Annotation
 
@@ -25,14 +26,16 @@ def as_performance(annotation: Annotation, *, string_certainty: float = 0.9) -> 
     if annotation.lead_sheet:
         end = max(end, annotation.lead_sheet[-1][1])
     chords = chord_spans(annotation.lead_sheet) if annotation.comping else []
-    notes = tuple(map(heard, annotation.notes))
-    return Performance(0.0, end, notes, tuple(chords) or (ChordSpan(0.0, end, None),))
+    guitar = HeardPart(Instrument.GUITAR, tuple(map(heard, annotation.notes)))
+    return Performance(0.0, end, (guitar,), tuple(chords) or (ChordSpan(0.0, end, None),))
 
 
 def fingered(annotation: Annotation) -> tuple[Note, ...]:
     """The notes as the hand model plays them, following any strings that are given."""
     performance = as_performance(annotation)
-    return finger(performance, group_strums(performance.notes), annotation.tuning)
+    return finger(
+        performance.parts[0], Part(Instrument.GUITAR, annotation.tuning), performance.chords
+    )
 
 
 def with_likely_strings(annotation: Annotation) -> Annotation:

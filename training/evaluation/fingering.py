@@ -121,6 +121,5 @@ def _likeliest_string(note: Note) -> Note:
 
 
 def _without_evidence(performance: Performance) -> Performance:
-    flat = (1 / STRINGS,) * STRINGS
-    notes = tuple(replace(note, string_evidence=flat) for note in performance.notes)
-    return replace(performance, notes=notes)
+    notes = tuple(replace(note, string_evidence=()) for note in performance.notes)
+    return replace(performance, parts=(replace(performance.parts[0], notes=notes),))

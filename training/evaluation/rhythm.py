@@ -15,7 +15,7 @@ from tabbot.inference.audio.decoding import Audio
 from tabbot.inference.hearing.model import Model
 from tabbot.inference.music.performance import Performance
 from tabbot.inference.music.score import Column, Score, Stroke, beat_ticks
-from tabbot.inference.music.transcription import Rhythm
+from tabbot.inference.music.song import Rhythm
 from tabbot.inference.notation import build_score
 from tabbot.inference.notation.strikes import AUDIBLE_SWEEP
 from tabbot.training.datasets.guitarset import read_annotation, take_names

@@ -11,9 +11,8 @@ from functools import lru_cache
 from statistics import fmean, median
 
 from tabbot.inference.arranging.fingering.standard_shapes import shapes_of
-from tabbot.inference.music.chord import Chord
-from tabbot.inference.music.constants import STRINGS
-from tabbot.inference.music.performance import Note, Performance
+from tabbot.inference.music.chord import Chord, ChordSpan
+from tabbot.inference.music.performance import HeardPart, Note
 from tabbot.inference.music.tuning import Tuning
 
 _NEIGHBOURS = 2  # strums either side that show what the hand is holding
@@ -24,42 +23,46 @@ _FULL_STRUM = 4  # notes
 _LEFT_TO_RING = 1.0  # seconds
 _SAME_STRINGS = 0.3  # mean evidence that a strum lies on a shape's strings
 _IMPLIED = 0.4  # the confidence of a note that only the shape vouches for
-_ANY_STRING = (1 / STRINGS,) * STRINGS
 
 
 def completed(
-    performance: Performance, groups: Sequence[Sequence[int]], tuning: Tuning
-) -> Performance:
-    """The performance with its strums made whole, as played in this tuning."""
-    strums = [[performance.notes[index] for index in group] for group in groups]
+    part: HeardPart, chords: Sequence[ChordSpan], groups: Sequence[Sequence[int]], tuning: Tuning
+) -> HeardPart:
+    """A guitar part with its strums made whole, as played in this tuning."""
+    strums = [[part.notes[index] for index in group] for group in groups]
     added = [
         note
         for index in range(len(strums))
-        for note in _missing(performance, strums, index, tuning)
+        for note in _missing(part, chords, strums, index, tuning)
     ]
-    notes = sorted([*performance.notes, *added], key=lambda note: (note.onset, note.midi))
-    return replace(performance, notes=tuple(notes), faint_onsets=())
+    notes = sorted([*part.notes, *added], key=lambda note: (note.onset, note.midi))
+    return replace(part, notes=tuple(notes), faint_onsets=())
 
 
 def _missing(
-    performance: Performance, strums: list[list[Note]], index: int, tuning: Tuning
+    part: HeardPart,
+    chords: Sequence[ChordSpan],
+    strums: list[list[Note]],
+    index: int,
+    tuning: Tuning,
 ) -> Iterator[Note]:
     strum = strums[index]
-    if not 2 <= len(strum) < STRINGS:
+    if not 2 <= len(strum) < len(tuning):
         return
     start, end = strum[0].onset, strum[-1].onset
     offset = max(median(note.offset for note in strum), end + _SLACK)
     undisturbed = min([offset, *(later[0].onset for later in strums[index + 1 : index + 2])])
     rings = len(strum) >= _FULL_STRUM and undisturbed - start >= _LEFT_TO_RING
-    faint = _faint_onsets(performance, start - _SLACK, end + _SLACK)
+    faint = _faint_onsets(part, start - _SLACK, end + _SLACK)
     if not rings and max(faint.values(), default=0) < _INNER:
         return
 
     pitches = {note.midi for note in strum}
     around = strums[max(index - _NEIGHBOURS, 0) : index + _NEIGHBOURS + 1]
-    taught = _standard_shape(strum, _chord_at(performance, end + _RESTRIKE), tuning)
+    taught = _standard_shape(strum, _chord_at(chords, end + _RESTRIKE), tuning)
     held = taught or max(
-        (heard for other in around if pitches <= (heard := {note.midi for note in other})), key=len
+        (fuller for other in around if pitches <= (fuller := {note.midi for note in other})),
+        key=len,
     )
     nearby = (note for other in around for note in other)
     taken = {note.midi for note in nearby if start - _RESTRIKE < note.onset < end + _RESTRIKE}
@@ -71,18 +74,18 @@ def _missing(
                 continue
             confidence = _IMPLIED
         onset = min(strum, key=lambda note: abs(note.midi - midi)).onset
-        yield Note(onset, offset, midi, confidence, _ANY_STRING)
+        yield Note(onset, offset, midi, confidence)
 
 
-def _faint_onsets(performance: Performance, start: float, end: float) -> dict[int, float]:
-    onsets = performance.faint_onsets
+def _faint_onsets(part: HeardPart, start: float, end: float) -> dict[int, float]:
+    onsets = part.faint_onsets
     first, last = (bisect_left(onsets, time, key=lambda onset: onset.time) for time in (start, end))
     return {onset.midi: onset.confidence for onset in onsets[first:last]}
 
 
-def _chord_at(performance: Performance, time: float) -> Chord | None:
-    count = bisect_right(performance.chords, time, key=lambda span: span.start)
-    return performance.chords[count - 1].chord if count else None
+def _chord_at(chords: Sequence[ChordSpan], time: float) -> Chord | None:
+    count = bisect_right(chords, time, key=lambda span: span.start)
+    return chords[count - 1].chord if count else None
 
 
 def _standard_shape(strum: Sequence[Note], chord: Chord | None, tuning: Tuning) -> set[int]:
@@ -91,14 +94,22 @@ def _standard_shape(strum: Sequence[Note], chord: Chord | None, tuning: Tuning) 
         set(string_of)
         for string_of in (_strings_by_pitch(chord, tuning) if chord else ())
         if all(note.midi in string_of for note in strum)
-        and fmean(note.string_evidence[string_of[note.midi] - 1] for note in strum) > _SAME_STRINGS
+        and fmean(_evidence_for(note, string_of[note.midi]) for note in strum) > _SAME_STRINGS
     )
     return min(fitting, key=len, default=set())
+
+
+def _evidence_for(note: Note, string: int) -> float:
+    return note.string_evidence[string - 1] if string <= len(note.string_evidence) else 0.0
 
 
 @lru_cache(maxsize=512)
 def _strings_by_pitch(chord: Chord, tuning: Tuning) -> list[dict[int, int]]:
     return [
-        {tuning[i] + fret: STRINGS - i for i, fret in enumerate(shape.frets) if fret is not None}
+        {
+            tuning[i] + fret: len(tuning) - i
+            for i, fret in enumerate(shape.frets)
+            if fret is not None
+        }
         for shape in shapes_of(chord, tuning)
     ]

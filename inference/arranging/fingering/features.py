@@ -6,9 +6,9 @@ from functools import cache
 import numpy as np
 
 from tabbot.inference.arranging.fingering.candidates import SILENT
+from tabbot.inference.arranging.fingering.groups import NO_ROOT, NoteGroups, padded
 from tabbot.inference.arranging.fingering.shape_index import shape_index
-from tabbot.inference.arranging.fingering.take import NO_ROOT, Take, padded
-from tabbot.inference.music.constants import STRINGS
+from tabbot.inference.music.instrument import Instrument
 from tabbot.models import MODEL_FOLDER
 
 Weights = dict[str, np.ndarray]
@@ -18,15 +18,16 @@ POSITIONS = np.arange(1, 20, dtype=np.int8)  # frets that the index finger can b
 _GAPS = (0.14, 0.25, 0.5, 1.2)  # seconds from one group to the next
 PACES = 2 * (len(_GAPS) + 1)
 _RINGS_ON = 0.06  # seconds
+_FITTED_STRINGS = 6  # the tables are fitted on a guitar
 
 TABLES: dict[str, tuple[int, ...]] = {
     # one fingering
-    "strings": (2**STRINGS,),  # the set of strings played
-    "stretch": (STRINGS, 6),  # notes, frets spanned
+    "strings": (2**_FITTED_STRINGS,),  # the set of strings played
+    "stretch": (_FITTED_STRINGS, 6),  # notes, frets spanned
     "open": (3, 4),  # notes, open strings
-    "slant": (STRINGS - 1, 12),  # summed over neighbouring strings: pair, fret difference
-    "shape": (STRINGS, 3),  # notes, kind of standard shape that holds them
-    "chord_shape": (STRINGS, 3),  # the same among shapes on the root of the chord in force
+    "slant": (_FITTED_STRINGS - 1, 12),  # summed over neighbouring strings: pair, fret difference
+    "shape": (_FITTED_STRINGS, 3),  # notes, kind of standard shape that holds them
+    "chord_shape": (_FITTED_STRINGS, 3),  # the same among shapes on the root of the chord in force
     # a fingering under the hand
     "position": (3, len(POSITIONS)),  # no open string, some or only open strings; position
     "fingers": (2, 8, 8),  # single or not; lowest and highest fret, counted from the position
@@ -46,17 +47,34 @@ def shipped_weights() -> Weights:
     return {name: np.array(values) for name, values in tables.items()}
 
 
+@cache
+def hand_weights(instrument: Instrument, count: int) -> Weights:
+    """The guitar's tables for `count` strings, each scored as the guitar string it is most like.
+
+    A bass has the lowest four and a ukulele the highest. Extra low strings count as the sixth.
+    """
+    weights, top = shipped_weights(), 3 if instrument == Instrument.BASS else _FITTED_STRINGS - 1
+    like = np.maximum(np.arange(count) + top - count + 1, 0)
+    played = np.arange(2**count)[:, None] >> np.arange(count) & 1
+    sizes = np.minimum(np.arange(count), _FITTED_STRINGS - 1)
+    return weights | {
+        "strings": weights["strings"][np.bitwise_or.reduce(played << like, axis=1)],
+        "slant": weights["slant"][like[:-1]],
+        **{name: weights[name][sizes] for name in ("stretch", "shape", "chord_shape")},
+    }
+
+
 def score(features: Features, weights: Weights) -> np.ndarray:
     return sum((weights[name][index] for name, index in features.items()), np.zeros(()))
 
 
-def fingering_features(take: Take) -> tuple[Features, Features]:
-    """Of each candidate, (candidates,), and of its neighbouring strings, (5, candidates)."""
-    found = take.candidates
-    frets, extra_notes = found.frets, take.sizes[found.group] - 1
-    index = shape_index(take.strings)
+def fingering_features(grouped: NoteGroups) -> tuple[Features, Features]:
+    """Of each candidate, (candidates,), and of its neighbouring strings, (pairs, candidates)."""
+    found = grouped.candidates
+    frets, extra_notes = found.frets, grouped.sizes[found.group] - 1
+    index = shape_index(grouped.open_pitches)
     shapes = index.containing(frets)
-    root = take.root[found.group]
+    root = grouped.root[found.group]
     both_stopped = (frets[1:] > 0) & (frets[:-1] > 0)
     slant = np.where(both_stopped, frets[1:] - frets[:-1] + 6, 0)
     whole = {
@@ -69,53 +87,54 @@ def fingering_features(take: Take) -> tuple[Features, Features]:
             index.kind(shapes & index.rooted[:, root]),
         ),
     }
-    return whole, {"slant": (np.arange(STRINGS - 1)[:, None], slant)}
+    return whole, {"slant": (np.arange(len(slant))[:, None], slant)}
 
 
-def position_features(take: Take, kept: np.ndarray) -> Features:
+def position_features(grouped: NoteGroups, kept: np.ndarray) -> Features:
     """(groups, kept candidates, positions)"""
-    found = take.candidates
+    found = grouped.candidates
     lowest, highest = (frets[kept][..., None] for frets in (found.lowest, found.highest))
     opens = (found.frets == 0).any(axis=0)[kept][..., None].astype(int) + (highest == 0)
     stopped = highest > 0
     # No stopped shape has its lowest fret at 7 and its highest at 0: that cell is for open strings.
     first = np.where(stopped, np.clip(lowest - POSITIONS + 2, 0, 7), 7)
     last = np.clip(highest - POSITIONS + 2, 0, 7) * stopped
-    chord = (take.sizes > 1).astype(int)[:, None, None]
+    chord = (grouped.sizes > 1).astype(int)[:, None, None]
     return {"position": (opens, POSITIONS - 1), "fingers": (chord, first, last)}
 
 
-def change_features(take: Take, kept: np.ndarray) -> Features:
+def change_features(grouped: NoteGroups, kept: np.ndarray) -> Features:
     """(groups - 1, kept candidates before, kept candidates after)"""
-    found = take.candidates
+    found = grouped.candidates
     frets = found.frets[:, kept]
     played = frets != SILENT
     before, after = np.s_[..., :-1, :, None], np.s_[..., 1:, None, :]
-    shared = shared_strings(take, kept)
+    shared = shared_strings(grouped, kept)
     same = ((frets[before] == frets[after]) & played[before]).sum(axis=0, dtype=np.uint8)
     bass, highest = played.argmax(axis=0), found.highest[kept]
 
-    gaps = np.diff(take.times)[:, None, None]
+    gaps = np.diff(grouped.times)[:, None, None]
     quick = (gaps < _GAPS[1]).astype(int)
-    single = take.sizes == 1
+    single = grouped.sizes == 1
     line = (single[:-1] & single[1:])[:, None, None]
     stopped = line & (highest[before] > 0) & (highest[after] > 0)
     step = np.where(stopped, np.clip(highest[after] - highest[before], -7, 6) + 7, 14)
-    ends = padded(take.offset, take.members[:-1]).max(axis=1)
-    rings = (ends > take.times[1:] + _RINGS_ON).astype(int)[:, None, None]
+    ends = padded(grouped.offset, grouped.members[:-1]).max(axis=1)
+    rings = (ends > grouped.times[1:] + _RINGS_ON).astype(int)[:, None, None]
+    crossed = np.clip(bass[after] - bass[before], -5, 5)
     restruck = np.minimum(shared - same, 1)
     return {
         "held": (quick, np.minimum(same, 3), np.minimum(shared - same, 3)),
-        "crossing": (np.digitize(gaps, _GAPS[::2]), line * 1, bass[after] - bass[before] + 5),
+        "crossing": (np.digitize(gaps, _GAPS[::2]), line * 1, crossed + 5),
         "step": (quick, restruck, step),
         "damped": (rings, restruck),
     }
 
 
-def shared_strings(take: Take, kept: np.ndarray) -> np.ndarray:
+def shared_strings(grouped: NoteGroups, kept: np.ndarray) -> np.ndarray:
     """How many strings two successive fingerings both play."""
-    strings = _string_set(take.candidates.frets)[kept]
-    return np.bitwise_count(strings[:-1, :, None] & strings[1:, None, :])
+    sets = _string_set(grouped.candidates.frets)[kept]
+    return np.bitwise_count(sets[:-1, :, None] & sets[1:, None, :])
 
 
 def shift_features() -> Features:
@@ -124,9 +143,9 @@ def shift_features() -> Features:
     return {"shift": (np.arange(PACES)[:, None, None], distance)}
 
 
-def paces(take: Take) -> np.ndarray:
+def paces(grouped: NoteGroups) -> np.ndarray:
     """(groups - 1,): the time there is for each shift, and whether it lands on a chord."""
-    return 2 * np.digitize(np.diff(take.times), _GAPS) + (take.sizes[1:] > 1)
+    return 2 * np.digitize(np.diff(grouped.times), _GAPS) + (grouped.sizes[1:] > 1)
 
 
 def _string_set(frets: np.ndarray) -> np.ndarray:

@@ -6,7 +6,6 @@ from typing import TypeVar
 
 import numpy as np
 
-from tabbot.inference.music.constants import STRINGS
 from tabbot.inference.music.performance import Note
 
 Fret = TypeVar("Fret", int, np.ndarray)
@@ -72,9 +71,9 @@ def _with_barre(
     return sorted([*others, (fret, covered[::-1])])
 
 
-def frets_of(notes: Iterable[Note]) -> Frets:
+def frets_of(notes: Iterable[Note], string_count: int = 6) -> Frets:
     on_string = {note.string: note.fret for note in notes}
-    return tuple(map(on_string.get, range(STRINGS, 0, -1)))
+    return tuple(map(on_string.get, range(string_count, 0, -1)))
 
 
 def size(frets: Frets) -> int:

@@ -7,8 +7,7 @@ import numpy as np
 from tabbot.inference.arranging.fingering import features
 from tabbot.inference.arranging.fingering.candidates import SILENT
 from tabbot.inference.arranging.fingering.features import Weights, score
-from tabbot.inference.arranging.fingering.take import Take
-from tabbot.inference.music.constants import STRINGS
+from tabbot.inference.arranging.fingering.groups import NoteGroups
 
 KEPT = 8  # fingerings a group
 _SLUR_BONUS = 4.0
@@ -42,10 +41,11 @@ class Lattice:
 
     def string_probabilities(self, states: np.ndarray, notes: int) -> np.ndarray:
         """(notes, strings) from the probabilities of the states."""
-        cells = (self.notes % (notes + 1)) * STRINGS + np.arange(STRINGS)[:, None, None]
+        count = len(self.notes)
+        cells = (self.notes % (notes + 1)) * count + np.arange(count)[:, None, None]
         shares = np.broadcast_to(states.sum(axis=2), cells.shape)
-        counts = np.bincount(cells.ravel(), shares.ravel(), (notes + 1) * STRINGS)
-        return counts.reshape(-1, STRINGS)[:-1]
+        counts = np.bincount(cells.ravel(), shares.ravel(), (notes + 1) * count)
+        return counts.reshape(-1, count)[:-1]
 
     def best_path(self, emission: np.ndarray) -> np.ndarray:
         """Each group's likeliest fingering, given those chosen before it and all that follows.
@@ -63,28 +63,28 @@ class Lattice:
         return np.array(path)
 
 
-def build_lattice(take: Take, string_scores: np.ndarray, weights: Weights) -> Lattice:
-    found = take.candidates
-    whole, pairs = features.fingering_features(take)
+def build_lattice(grouped: NoteGroups, string_scores: np.ndarray, weights: Weights) -> Lattice:
+    found = grouped.candidates
+    whole, pairs = features.fingering_features(grouped)
     ease = score(whole, weights) + score(pairs, weights).sum(axis=0)
-    notes = np.where(found.member == SILENT, SILENT, take.members[found.group, found.member])
+    notes = np.where(found.member == SILENT, SILENT, grouped.members[found.group, found.member])
 
     ranked = np.lexsort((-ease - _summed(string_scores, notes), found.group))
     counts = np.bincount(found.group)[:, None]
     kept = ranked[counts.cumsum(axis=0) - counts + np.minimum(np.arange(KEPT), counts - 1)]
 
-    change = score(features.change_features(take, kept), weights)
-    if take.slurred.any():
-        on_one_string = features.shared_strings(take, kept) > 0
-        change += _SLUR_BONUS * (take.slurred[1:, None, None] & on_one_string)
+    change = score(features.change_features(grouped, kept), weights)
+    if grouped.slurred.any():
+        on_one_string = features.shared_strings(grouped, kept) > 0
+        change += _SLUR_BONUS * (grouped.slurred[1:, None, None] & on_one_string)
     shifts = list(np.exp(score(features.shift_features(), weights)))
     return Lattice(
         kept,
         notes[:, kept],
         ease=np.where(np.arange(KEPT) < counts, ease[kept], -np.inf),
-        placing=np.exp(score(features.position_features(take, kept), weights)),
+        placing=np.exp(score(features.position_features(grouped, kept), weights)),
         change=np.exp(change),
-        shift=[shifts[pace] for pace in features.paces(take).tolist()],
+        shift=[shifts[pace] for pace in features.paces(grouped).tolist()],
     )
 
 
@@ -107,5 +107,6 @@ def _sweep(emission: np.ndarray, changes: np.ndarray, shifts: list[np.ndarray]) 
 
 def _summed(string_scores: np.ndarray, notes: np.ndarray) -> np.ndarray:
     """The total score of fingerings, from the note on each of their strings."""
-    with_silence = np.vstack([string_scores, np.zeros(STRINGS)])
-    return sum((with_silence[notes[string], string] for string in range(STRINGS)), np.zeros(()))
+    count = len(notes)
+    with_silence = np.vstack([string_scores, np.zeros(count)])
+    return sum((with_silence[notes[string], string] for string in range(count)), np.zeros(()))

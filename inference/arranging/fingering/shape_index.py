@@ -7,16 +7,17 @@ from functools import lru_cache
 import numpy as np
 
 from tabbot.inference.arranging.fingering.candidates import SILENT
+from tabbot.inference.arranging.fingering.groups import NO_ROOT
 from tabbot.inference.arranging.fingering.standard_shapes import (
     StandardShape,
     family,
     standard_shapes,
 )
-from tabbot.inference.arranging.fingering.take import NO_ROOT
-from tabbot.inference.music.constants import HIGHEST_FRET, STRINGS
+from tabbot.inference.music.instrument import Instrument
 from tabbot.inference.music.tuning import Tuning, with_capo
 
 NO_SHAPE, MOVABLE_SHAPE, OPEN_SHAPE = range(3)
+_MOST_FRETS = max(instrument.frets for instrument in Instrument)
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +30,7 @@ class ShapeIndex:
 
     def containing(self, frets: np.ndarray) -> np.ndarray:
         """(words, fingerings) from (strings, fingerings)."""
-        return np.bitwise_and.reduce(self.holding[:, np.arange(STRINGS)[:, None], frets], axis=1)
+        return np.bitwise_and.reduce(self.holding[:, np.arange(len(frets))[:, None], frets], axis=1)
 
     def kind(self, shapes: np.ndarray) -> np.ndarray:
         """The most familiar kind of shape in each set."""
@@ -37,18 +38,19 @@ class ShapeIndex:
 
 
 @lru_cache(maxsize=64)
-def shape_index(strings: Tuning) -> ShapeIndex:
-    if (kin := family(strings)) is None:
-        return _built(())
+def shape_index(open_pitches: Tuning) -> ShapeIndex:
+    if (kin := family(open_pitches)) is None:
+        shapes = () if len(open_pitches) == 6 else standard_shapes(open_pitches)
+        return _built(shapes, len(open_pitches))
     if shift := kin[0]:  # the same shapes under other names
-        index = shape_index(with_capo(strings, -shift))
+        index = shape_index(with_capo(open_pitches, -shift))
         return replace(index, rooted=index.rooted[:, [*(np.arange(12) - shift) % 12, NO_ROOT]])
-    return _built(standard_shapes(strings))
+    return _built(standard_shapes(open_pitches), len(open_pitches))
 
 
-def _built(shapes: Sequence[StandardShape]) -> ShapeIndex:
+def _built(shapes: Sequence[StandardShape], count: int) -> ShapeIndex:
     rows = [[SILENT if fret is None else fret for fret in shape.frets] for shape in shapes]
-    holding = np.array(rows).reshape(-1, STRINGS, 1) == np.arange(HIGHEST_FRET + 2)
+    holding = np.array(rows).reshape(-1, count, 1) == np.arange(_MOST_FRETS + 2)
     holding[:, :, SILENT] = True
     roots = np.array([shape.chord.root for shape in shapes])
     is_open = np.array([shape.open for shape in shapes], bool)

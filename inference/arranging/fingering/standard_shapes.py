@@ -1,11 +1,11 @@
 """The open and movable chord shapes that every method book teaches."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
 from tabbot.inference.arranging.fingering.hand import Frets, playable
 from tabbot.inference.music.chord import Chord
-from tabbot.inference.music.constants import STANDARD_TUNING
+from tabbot.inference.music.instrument import Instrument
 from tabbot.inference.music.tuning import Tuning
 
 # In standard tuning, the most usual first.
@@ -95,6 +95,16 @@ _OPEN_WHEN_DROPPED = {
     "D:sus4": "000233",
 }
 _DROP = 2  # semitones
+_GUITAR = Instrument.GUITAR.usual_tuning
+
+# For G C E A, on each root from C up.
+_UKULELE = {
+    "maj": "0003 1114 2220 0331 1402 2010 3121 0232 5343 2100 3211 4322",
+    "min": "0333 1104 2210 3321 0432 1013 2120 0231 4342 2000 3111 4222",
+    "7": "0001 1112 2223 3334 1202 2313 3424 0212 1323 0100 1211 2322",
+    "min7": "3333 4444 2213 3324 0202 1313 2424 0211 1322 0000 1111 2222",
+    "maj7": "0002 1113 2224 3335 1302 2413 3524 0222 1333 1100 3210 3322",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,36 +114,53 @@ class StandardShape:
     open: bool  # a first-position chord that needs no full barre
 
 
-def family(strings: Tuning) -> tuple[int, bool] | None:
+def family(open_pitches: Tuning) -> tuple[int, bool] | None:
     """Semitones above standard, and whether the low string is dropped; None for other tunings."""
-    low, *upper = (pitch - usual for pitch, usual in zip(strings, STANDARD_TUNING, strict=True))
+    if len(open_pitches) != len(_GUITAR):
+        return None
+    low, *upper = (pitch - usual for pitch, usual in zip(open_pitches, _GUITAR, strict=True))
     if len(set(upper)) > 1 or upper[0] - low not in (0, _DROP):
         return None
     return upper[0], upper[0] != low
 
 
-def standard_shapes(strings: Tuning) -> tuple[StandardShape, ...]:
+def standard_shapes(open_pitches: Tuning) -> tuple[StandardShape, ...]:
     """Every shape that works when the open strings sound these pitches."""
     chords = (Chord(root, quality) for quality in _MOVABLE for root in range(12))
-    return tuple(shape for chord in chords for shape in shapes_of(chord, strings))
+    return tuple(shape for chord in chords for shape in shapes_of(chord, open_pitches))
 
 
 @lru_cache(maxsize=4096)
-def shapes_of(chord: Chord, strings: Tuning) -> tuple[StandardShape, ...]:
+def shapes_of(chord: Chord, open_pitches: Tuning) -> tuple[StandardShape, ...]:
     """A chord's shapes, whatever its bass; open ones first. Open tunings have none."""
-    if (kin := family(strings)) is None:
+    if len(open_pitches) > len(_GUITAR):  # a seventh string is left out
+        shapes_of_six = shapes_of(chord, open_pitches[1:])
+        return tuple(replace(shape, frets=(None, *shape.frets)) for shape in shapes_of_six)
+    if len(open_pitches) == len(Instrument.UKULELE.usual_tuning):
+        return _ukulele_shapes(chord, open_pitches)
+    if (kin := family(open_pitches)) is None:
         return ()
     shift, dropped = kin
     written = Chord((chord.root - shift) % 12, chord.quality)
     shapes = [(_read(text), True) for text in _OPEN.get(written.label, "").split()]
-    for form in map(_read, _MOVABLE[chord.quality].split()):
-        root = next(p + f for p, f in zip(STANDARD_TUNING, form, strict=True) if f is not None)
+    for form in map(_read, _MOVABLE.get(chord.quality, "").split()):
+        root = next(p + f for p, f in zip(_GUITAR, form, strict=True) if f is not None)
         barre = (written.root - root) % 12 or 12
         shapes.append((tuple(None if fret is None else fret + barre for fret in form), False))
     if dropped:
         extra = [(_read(text), True) for text in _OPEN_WHEN_DROPPED.get(written.label, "").split()]
         shapes = extra + [(_dropped(frets), is_open) for frets, is_open in shapes]
     return tuple(StandardShape(Chord(chord.root, chord.quality), *shape) for shape in shapes)
+
+
+def _ukulele_shapes(chord: Chord, open_pitches: Tuning) -> tuple[StandardShape, ...]:
+    """The octave of a string does not matter, so a low G and a baritone have the same shapes."""
+    pairs = zip(open_pitches, Instrument.UKULELE.usual_tuning, strict=True)
+    shift, *others = {(pitch - usual) % 12 for pitch, usual in pairs}
+    if others or chord.quality not in _UKULELE:
+        return ()
+    frets = _read(_UKULELE[chord.quality].split()[(chord.root - shift) % 12])
+    return (StandardShape(Chord(chord.root, chord.quality), frets, open=0 in frets),)
 
 
 def _dropped(frets: Frets) -> Frets:

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from tabbot.inference.arranging.fingering.candidates import SILENT
+from tabbot.inference.arranging.fingering.groups import LONGEST_SLUR_GAP
 from tabbot.inference.arranging.fingering.hand import playable
-from tabbot.inference.arranging.fingering.take import LONGEST_SLUR_GAP
-from tabbot.inference.music.constants import STRINGS
 from tabbot.inference.music.performance import SLURS, Note, Technique
 from tabbot.inference.music.tuning import Tuning
 
@@ -15,13 +14,16 @@ _LONGEST_HAMMER = 7  # frets between two fingers, or a tap
 
 
 def placed(
-    notes: Sequence[Note], groups: Sequence[Sequence[int]], chosen: Sequence[int], strings: Tuning
+    notes: Sequence[Note],
+    groups: Sequence[Sequence[int]],
+    chosen: Sequence[int],
+    open_pitches: Tuning,
 ) -> tuple[Note, ...]:
     """Puts each note on its chosen string, counted from the low one.
 
     A note stops when its string is played again, or when the hand must let go of it.
     """
-    frets = [note.midi - strings[string] for note, string in zip(notes, chosen, strict=True)]
+    frets = [note.midi - open_pitches[string] for note, string in zip(notes, chosen, strict=True)]
     offsets = [note.offset for note in notes]
     marks = [note.techniques for note in notes]
     latest: dict[int, int] = {}  # string: its last note, oldest first
@@ -43,13 +45,15 @@ def placed(
         for string, index in reversed(latest.items()):
             if offsets[index] > time:
                 held[string] = frets[index]
-                if not playable(tuple(map(held.get, range(STRINGS)))):
+                if not playable(tuple(map(held.get, range(len(open_pitches))))):
                     del held[string]
                     offsets[index] = time
         latest |= struck
 
     return tuple(
-        note if string == SILENT else _fingered(note, STRINGS - string, fret, offset, mark)
+        note
+        if string == SILENT
+        else _fingered(note, len(open_pitches) - string, fret, offset, mark)
         for note, string, fret, offset, mark in zip(
             notes, chosen, frets, offsets, marks, strict=True
         )

@@ -1,4 +1,4 @@
-"""Works out the tuning from the low notes, the strings heard and the chords' shapes."""
+"""Works out a six-string guitar's tuning from its low notes, strings and chord shapes."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from tabbot.inference.arranging.fingering.candidates import SILENT, find_candidates
+from tabbot.inference.arranging.fingering.groups import as_members, string_evidence
 from tabbot.inference.arranging.fingering.shape_index import NO_SHAPE, OPEN_SHAPE, shape_index
 from tabbot.inference.arranging.fingering.standard_shapes import family
-from tabbot.inference.arranging.fingering.take import as_members, string_evidence
-from tabbot.inference.music.constants import HIGHEST_FRET, STANDARD_TUNING
+from tabbot.inference.music.instrument import Instrument
 from tabbot.inference.music.performance import Note
 from tabbot.inference.music.tuning import TUNINGS, Tuning, with_capo
 
@@ -49,7 +49,7 @@ def detect_tuning(notes: Sequence[Note], groups: Sequence[Sequence[int]], capo: 
     """A capo may be on in the recording or only wanted for the tab, so both are tried."""
     tunings = [TUNINGS[name] for name in _PRIORS]
     if not notes:
-        return STANDARD_TUNING
+        return Instrument.GUITAR.usual_tuning
     setups = [with_capo(tuning, fret) for fret in sorted({0, capo}) for tuning in tunings]
     scores = np.resize(list(_PRIORS.values()), len(setups))
     for name, amounts in _cues(notes, groups, setups).items():
@@ -85,7 +85,9 @@ def _trust(midi: np.ndarray, confidence: np.ndarray, groups: Sequence[Sequence[i
     trust = confidence**3
     lone_chord = len(groups) <= _FEW_STRUMS and max(map(len, groups)) >= _FULL_CHORD
     needed = 0.75 if lone_chord else 1 + _STRAY_SHARE * len(midi)
-    return trust * ((midi >= STANDARD_TUNING[0]) | (np.bincount(midi, trust)[midi] > needed))
+    return trust * (
+        (midi >= Instrument.GUITAR.usual_tuning[0]) | (np.bincount(midi, trust)[midi] > needed)
+    )
 
 
 def _chord_cues(
@@ -99,13 +101,15 @@ def _chord_cues(
     if not chords:
         return {}
 
-    pitches = np.tile(as_members(chords), (len(setups), 1))
-    found = find_candidates(pitches, np.repeat(setups, len(chords), axis=0), HIGHEST_FRET)
+    pitches = np.tile(as_members(chords, len(setups[0])), (len(setups), 1))
+    found = find_candidates(
+        pitches, np.repeat(setups, len(chords), axis=0), Instrument.GUITAR.frets
+    )
     setup, chord = np.divmod(found.group, len(chords))
     kinds = np.full((len(setups), len(chords)), NO_SHAPE - 1)
-    for row, strings in enumerate(setups):
+    for row, open_pitches in enumerate(setups):
         np.maximum.at(
-            kinds[row], chord[setup == row], _kinds(found.frets[:, setup == row], strings)
+            kinds[row], chord[setup == row], _kinds(found.frets[:, setup == row], open_pitches)
         )
 
     weight = np.log1p([counts[chord] for chord in chords])
@@ -114,9 +118,9 @@ def _chord_cues(
     return {"unplayable": (kinds < NO_SHAPE) @ weight, "odd shape": odd @ (weight * fullness)}
 
 
-def _kinds(frets: np.ndarray, strings: Tuning) -> np.ndarray:
-    if family(strings):
-        index = shape_index(strings)
+def _kinds(frets: np.ndarray, open_pitches: Tuning) -> np.ndarray:
+    if family(open_pitches):
+        index = shape_index(open_pitches)
         return index.kind(index.containing(frets))
     # Open tunings are played with drones under a finger or two, or with one straight barre.
     played = (frets != SILENT).sum(axis=0)

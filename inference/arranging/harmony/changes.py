@@ -9,7 +9,7 @@ import numpy as np
 
 from tabbot.inference.music.chord import ChordSpan
 from tabbot.inference.music.performance import Note, Performance
-from tabbot.inference.music.transcription import Rhythm
+from tabbot.inference.music.song import Rhythm
 
 _RINGS_TOGETHER = 0.08  # seconds; notes of a legato line overlap by less
 _CONTEXT = 1.5  # seconds either side: a bass run between two strums is still accompaniment
@@ -23,8 +23,10 @@ def chord_changes(
     performance: Performance, rhythm: Rhythm, renamed: Sequence[ChordSpan] = ()
 ) -> tuple[ChordSpan, ...]:
     """Chords that cover the take and change on beats, with the player's renamings on top."""
-    spans = _merged(_without_single_lines(performance.chords, performance.notes))
-    spans = _merged(_bridge_short_gaps(spans))
+    spans = list(performance.chords)
+    if performance.parts and not any(part.written for part in performance.parts):
+        spans = _without_single_lines(spans, performance.notes)
+    spans = _merged(_bridge_short_gaps(_merged(spans)))
     if not rhythm.free_time and len(rhythm.beats) > 1:
         spans = _merged(_on_beats(spans, rhythm))
     for renaming in renamed:

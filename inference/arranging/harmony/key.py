@@ -6,7 +6,7 @@ import numpy as np
 
 from tabbot.inference.music.chord import QUALITIES, ChordSpan
 from tabbot.inference.music.performance import Note
-from tabbot.inference.music.transcription import Key
+from tabbot.inference.music.song import Key
 
 # Share of the notes on each semitone above the tonic, in major and in minor.
 _PROFILES = np.array(

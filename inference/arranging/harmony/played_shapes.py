@@ -14,11 +14,10 @@ from tabbot.inference.arranging.fingering.hand import (
     size,
 )
 from tabbot.inference.arranging.fingering.standard_shapes import shapes_of
-from tabbot.inference.arranging.harmony.easy_shapes import as_shape
+from tabbot.inference.arranging.harmony.easy_shapes import as_shape, easy_shape
 from tabbot.inference.arranging.harmony.spelling import chord_name
 from tabbot.inference.arranging.rhythm import group_strums
 from tabbot.inference.music.chord import Chord
-from tabbot.inference.music.constants import STRINGS
 from tabbot.inference.music.performance import Note
 from tabbot.inference.music.score import Shape
 from tabbot.inference.music.transcription import Transcription
@@ -32,38 +31,44 @@ _RARE = 0.2  # a chord's other shapes are shown from this share of its commonest
 
 def played_shapes(transcription: Transcription) -> tuple[Shape, ...]:
     """Each shape once, in order of first use, named at sounding pitch."""
+    part, key = transcription.part, transcription.key
+    if not part.instrument.plays_chords:
+        return ()
+    if not part.notes:  # nobody was heard holding the chords
+        chords = dict.fromkeys(span.chord for span in transcription.chords if span.chord)
+        return tuple(easy_shape(c, chord_name(c, key), part.tuning, part.capo) for c in chords)
     return tuple(
-        as_shape(chord_name(chord, transcription.key), frets)
-        for chord, frets in held_shapes(transcription)
+        as_shape(chord_name(chord, key), frets) for chord, frets in held_shapes(transcription)
     )
 
 
 def held_shapes(transcription: Transcription) -> list[tuple[Chord, Frets]]:
     """Strums that touch only some strings, and the notes of an arpeggio, make up whole shapes."""
     notes, spans = transcription.notes, transcription.chords
+    count = len(transcription.tuning)
     starts = [span.start - _EARLY for span in spans]
     strokes: dict[Chord, dict[Frets, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for group in group_strums(notes) if any(span.chord for span in spans) else ():
+    for group in group_strums(notes, count) if any(span.chord for span in spans) else ():
         struck = [notes[index] for index in group]
         if chord := spans[max(bisect_right(starts, struck[0].onset) - 1, 0)].chord:
-            strokes[chord][_stroke(struck, chord)].append(struck[0].onset)
+            strokes[chord][_stroke(struck, chord, count)].append(struck[0].onset)
 
-    strings = with_capo(transcription.tuning, transcription.capo)
+    open_pitches = with_capo(transcription.tuning, transcription.capo)
     first_uses: dict[tuple[Chord, Frets], float] = {}
     for chord, times in strokes.items():
-        for frets, time in _shapes(times, chord, strings):
+        for frets, time in _shapes(times, chord, open_pitches):
             first_uses.setdefault((chord, frets), time)
     return sorted(first_uses, key=first_uses.__getitem__)
 
 
-def _stroke(struck: Sequence[Note], chord: Chord) -> Frets:
+def _stroke(struck: Sequence[Note], chord: Chord, count: int) -> Frets:
     """A strum counts whole if it is mostly the chord; passing notes do not count."""
     tones = [note for note in struck if note.midi % 12 in (*chord.pitch_classes, chord.bass)]
-    return frets_of(struck if len(tones) >= _FEWEST else tones)
+    return frets_of(struck if len(tones) >= _FEWEST else tones, count)
 
 
 def _shapes(
-    times: dict[Frets, list[float]], chord: Chord, strings: Tuning
+    times: dict[Frets, list[float]], chord: Chord, open_pitches: Tuning
 ) -> Iterator[tuple[Frets, float]]:
     """The shapes that explain a chord's strokes, commonest first, and when each is first used."""
     left = Counter({frets: len(times[frets]) * size(frets) for frets in filter(playable, times)})
@@ -77,23 +82,25 @@ def _shapes(
                 shape = grown
         inside = [frets for frets in left if contains(shape, frets)]
         notes = sum(left.pop(frets) for frets in inside)
-        shape = _grip(shape, {frets: len(times[frets]) for frets in inside}, chord, strings)
+        shape = _grip(shape, {frets: len(times[frets]) for frets in inside}, chord, open_pitches)
         strummed = size(seed) >= fewest and notes > max(size(shape), _RARE * most)
         if size(shape) >= fewest and (strummed or not most):
             most = max(most, notes)
             yield shape, min(times[frets][0] for frets in inside)
 
 
-def _grip(shape: Frets, strokes: dict[Frets, int], chord: Chord, strings: Tuning) -> Frets:
+def _grip(shape: Frets, strokes: dict[Frets, int], chord: Chord, open_pitches: Tuning) -> Frets:
     """What the hand holds throughout, without the melody notes and slips that come and go.
 
     Within a standard shape, strings heard twice stay and unheard inner ones are filled in.
     """
-    uses = [sum(n for frets, n in strokes.items() if frets[s] is not None) for s in range(STRINGS)]
+    uses = [
+        sum(n for frets, n in strokes.items() if frets[s] is not None) for s in range(len(shape))
+    ]
     core = tuple(f if n >= _STRAY * max(uses) else None for f, n in zip(shape, uses, strict=True))
     if size(core) < min(size(shape), _FEWEST):
         core = shape
-    taught = [each.frets for each in shapes_of(chord, strings) if contains(each.frets, core)]
+    taught = [each.frets for each in shapes_of(chord, open_pitches) if contains(each.frets, core)]
     if not taught:
         return core
     whole = max(taught, key=lambda frets: (sum(map(eq, frets, shape)), -size(frets)))

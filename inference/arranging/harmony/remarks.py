@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from tabbot.inference.arranging.harmony.capo import suggested_capo
 from tabbot.inference.arranging.harmony.spelling import chord_name, note_name
-from tabbot.inference.music.constants import HIGHEST_FRET, STANDARD_TUNING
 from tabbot.inference.music.performance import Note
+from tabbot.inference.music.song import Key
 from tabbot.inference.music.times import format_time
-from tabbot.inference.music.transcription import Key, Transcription
+from tabbot.inference.music.transcription import Transcription
 from tabbot.inference.music.tuning import string_names, tuning_name
 
 _EXAMPLES = 3
@@ -20,15 +20,16 @@ def fingering_remarks(transcription: Transcription) -> tuple[str, ...]:
 
 
 def _tuning(transcription: Transcription) -> Iterator[str]:
-    tuning = transcription.tuning
-    if transcription.tuning_detected and tuning != STANDARD_TUNING:
+    tuning, instrument = transcription.tuning, transcription.part.instrument
+    if transcription.part.tuning_detected and tuning != instrument.usual_tuning:
         notes = " ".join(string_names(tuning))
-        yield f"The tuning sounds like {tuning_name(tuning)} ({notes}); set it if that is wrong."
+        name = tuning_name(tuning, instrument)
+        yield f"The tuning sounds like {name} ({notes}); set it if that is wrong."
 
 
 def _unplayable(transcription: Transcription) -> Iterator[str]:
     lowest = min(transcription.tuning) + transcription.capo
-    highest = max(transcription.tuning) + HIGHEST_FRET
+    highest = max(transcription.tuning) + transcription.part.instrument.frets
     setup = "this tuning and capo" if transcription.capo else "this tuning"
     left_out = [note for note in transcription.notes if note.string is None]
     causes = {
@@ -58,13 +59,14 @@ def _capo(transcription: Transcription) -> Iterator[str]:
     if not (suggestion := suggested_capo(transcription)):
         return
     capo, chords = suggestion
-    # A shape is named for what it would sound on an open guitar in standard tuning.
-    lift = capo + transcription.tuning[-1] - STANDARD_TUNING[-1]
+    # A shape is named for what it would sound in standard tuning without a capo.
+    standard = transcription.part.instrument.standard_for(transcription.tuning)
+    lift = capo + transcription.tuning[-1] - standard[-1]
     shapes = [
         f"{chord_name(chord, transcription.key)} as "
         f"{chord_name(replace(chord, root=(chord.root - lift) % 12), Key(0, minor=False))}"
         for chord in chords[: _EXAMPLES + 1]
     ]
-    too_low = any(note.midi < transcription.tuning[0] + capo for note in transcription.notes)
+    too_low = any(note.midi < min(transcription.tuning) + capo for note in transcription.notes)
     price = ", without the lowest notes" if too_low else ""
     yield f"A capo on fret {capo} gives open chords{price}: play {', '.join(shapes)}."

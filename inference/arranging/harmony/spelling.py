@@ -7,7 +7,7 @@ import re
 
 from tabbot.inference.errors import OptionError
 from tabbot.inference.music.chord import QUALITIES, Chord
-from tabbot.inference.music.transcription import Key
+from tabbot.inference.music.song import Key
 from tabbot.inference.music.tuning import pitch_class
 
 NO_CHORD = "N.C."

@@ -1,7 +1,7 @@
 """Tempo, beats, bars and strums, found from the notes."""
 
-from tabbot.inference.arranging.rhythm.edits import scaled, shifted, with_metre
+from tabbot.inference.arranging.rhythm.edits import counted
 from tabbot.inference.arranging.rhythm.find import find_rhythm
 from tabbot.inference.arranging.rhythm.strums import group_strums
 
-__all__ = ["find_rhythm", "group_strums", "scaled", "shifted", "with_metre"]
+__all__ = ["counted", "find_rhythm", "group_strums"]

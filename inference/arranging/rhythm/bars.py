@@ -4,8 +4,8 @@ import numpy as np
 
 from tabbot.inference.arranging.rhythm import heads
 from tabbot.inference.arranging.rhythm.network import Evidence
-from tabbot.inference.arranging.rhythm.sequences import steadiest_choices
-from tabbot.inference.music.transcription import Metre
+from tabbot.inference.music.song import Metre
+from tabbot.inference.music.viterbi import steadiest_choices
 
 METRE_ODDS = (1.0, 0.8, 0.8)  # real music is in 4/4 more often than the training pieces are
 COUNT_FLOOR = 0.03

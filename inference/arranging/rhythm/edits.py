@@ -1,21 +1,26 @@
 """A player's corrections to the beat. Each of them also gives a free-time take bars."""
 
-from dataclasses import replace
+from math import ceil, floor
+from numbers import Real
 
 import numpy as np
 
 from tabbot.inference.errors import OptionError
-from tabbot.inference.music.transcription import Metre, Rhythm
+from tabbot.inference.music.song import Metre, Rhythm
+from tabbot.inference.music.transcription import Counting
 
 SLOWEST_TEMPO = 20
 FASTEST_TEMPO = 400
+_SLACK = 1e-9  # beats; rounding must not cost the first or the last
 
 
-def check_tempo(tempo: float) -> None:
-    if not SLOWEST_TEMPO <= tempo <= FASTEST_TEMPO:
+def check_tempo(tempo: float) -> float:
+    """The tempo as a plain float, which can be stored."""
+    if not isinstance(tempo, Real) or not SLOWEST_TEMPO <= float(tempo) <= FASTEST_TEMPO:
         raise OptionError(
             f"The tempo must be between {SLOWEST_TEMPO} and {FASTEST_TEMPO} beats a minute."
         )
+    return float(tempo)
 
 
 def bar_starts(rhythm: Rhythm) -> list[int]:
@@ -24,41 +29,35 @@ def bar_starts(rhythm: Rhythm) -> list[int]:
     return [index for index, beat in enumerate(rhythm.beats) if beat in downbeats]
 
 
-def scaled(rhythm: Rhythm, factor: float) -> Rhythm:
-    """The same music counted `factor` times as fast, from the same first downbeat."""
-    check_tempo(rhythm.tempo * factor)
-    anchor = next(iter(bar_starts(rhythm)), 0)
-    before = int(anchor * factor)
-    after = int((len(rhythm.beats) - 1 - anchor) * factor)
-    positions = anchor + np.arange(-before, after + 1) / factor
-    beats = np.interp(positions, np.arange(len(rhythm.beats)), rhythm.beats)
-    counted = replace(
-        rhythm,
-        tempo=rhythm.tempo * factor,
-        beats=tuple(beats.tolist()),
-        swing=rhythm.swing and factor == 1,  # the long-short pairs are no longer eighths
+def counted(found: Rhythm, counting: Counting) -> Rhythm:
+    """The beats that were found, counted as the player said."""
+    factor, metre = beats_per_found_beat(found, counting), counting.metre or found.metre
+    first = anchor = next(iter(bar_starts(found)), 0)
+    if counting.downbeat is not None:
+        anchor = int(np.abs(np.subtract(found.beats, counting.downbeat)).argmin())
+    origin = anchor + (counting.shift or 0)
+    as_found = (factor, metre, origin) == (1, found.metre, first)
+    if as_found and (not found.free_time or counting == Counting(counting.tempo)):
+        return found  # with any bars that the player cut short
+    tempo = check_tempo(found.tempo * factor)
+    last = len(found.beats) - 1
+    steps = np.arange(ceil(-origin * factor - _SLACK), floor((last - origin) * factor + _SLACK) + 1)
+    steps = steps if len(steps) else np.zeros(1, int)
+    beats = np.interp(origin + steps / factor, np.arange(last + 1), found.beats)
+    return Rhythm(
+        tempo,
+        tuple(beats.tolist()),
+        tuple(beats[steps % metre.beats_per_bar == 0].tolist()),
+        metre,
+        # At another speed the long-short pairs are no longer eighths.
+        swing=found.swing and factor == 1 and metre.denominator == 4,
     )
-    return _barred(counted, before)
 
 
-def with_metre(rhythm: Rhythm, metre: Metre) -> Rhythm:
-    """New bars from the same first downbeat.
-
-    Between 3/4 and 6/8 the bar keeps its length and is counted anew; otherwise the beat is kept.
-    """
-    if metre == rhythm.metre and not rhythm.free_time:
-        return rhythm
-    if {metre, rhythm.metre} == {Metre(3, 4), Metre(6, 8)} and not rhythm.swing:
-        rhythm = scaled(rhythm, metre.beats_per_bar / rhythm.metre.beats_per_bar)
-    changed = replace(rhythm, metre=metre, swing=rhythm.swing and metre.denominator == 4)
-    return _barred(changed, next(iter(bar_starts(rhythm)), 0))
-
-
-def shifted(rhythm: Rhythm, beats: int) -> Rhythm:
-    """Every bar line moved later by a number of beats, or earlier if it is negative."""
-    return _barred(rhythm, next(iter(bar_starts(rhythm)), 0) + beats)
-
-
-def _barred(rhythm: Rhythm, downbeat: int) -> Rhythm:
-    length = rhythm.metre.beats_per_bar
-    return replace(rhythm, downbeats=rhythm.beats[downbeat % length :: length], free_time=False)
+def beats_per_found_beat(found: Rhythm, counting: Counting) -> float:
+    """Between 3/4 and 6/8 a bar keeps its length, unless the player gave the tempo."""
+    factor, metre = counting.factor or 1.0, counting.metre or found.metre
+    recounted = {metre, found.metre} == {Metre(3, 4), Metre(6, 8)} and not found.swing
+    if recounted and counting.tempo is None:
+        return factor * metre.beats_per_bar / found.metre.beats_per_bar
+    return factor

@@ -11,7 +11,7 @@ from tabbot.inference.arranging.rhythm.network import Evidence, listen
 from tabbot.inference.arranging.rhythm.strums import group_strums
 from tabbot.inference.arranging.rhythm.tempo import frame_tempos
 from tabbot.inference.music.performance import Performance
-from tabbot.inference.music.transcription import Rhythm
+from tabbot.inference.music.song import Rhythm
 
 FEWEST_STROKES = 4  # that can show a pulse
 GUESSED_TEMPO = 90.0
@@ -24,10 +24,11 @@ def find_rhythm(performance: Performance, *, tempo: float | None = None) -> Rhyt
     """Beats, bars and feel. A given tempo is kept to, though the beats still follow the player."""
     if tempo is not None:
         check_tempo(tempo)
-    notes = np.array(sorted((n.onset, n.offset, n.midi) for n in performance.notes)).reshape(-1, 3)
+    played = performance.notes
+    notes = np.array(sorted((n.onset, n.offset, n.midi) for n in played)).reshape(-1, 3)
     dead = np.array(performance.dead_notes)
-    groups = group_strums(performance.notes)
-    centres = [sum(performance.notes[i].onset for i in group) / len(group) for group in groups]
+    groups = group_strums(played)
+    centres = [sum(played[i].onset for i in group) / len(group) for group in groups]
     strokes = np.sort(np.concatenate([centres, dead]))
     if len(strokes) < FEWEST_STROKES:
         return _from_first_stroke(min(strokes, default=performance.start), performance.end, tempo)

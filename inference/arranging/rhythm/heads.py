@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tabbot.inference.music.transcription import Metre
+from tabbot.inference.music.song import Metre
 
 PHASES = 16  # equal parts of the way from one beat to the next
 TEMPOS = np.geomspace(36, 256, 35)

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from math import inf
 
-from tabbot.inference.music.constants import STRINGS
 from tabbot.inference.music.performance import Note
 
 # Seconds between neighbouring notes:
@@ -22,6 +21,7 @@ SLOWEST = 0.3  # and beyond that, only if it stands well apart
 STRUM_PACE = 0.055
 ROLL_PACE = 0.11  # any slower is an arpeggio
 SEMITONES_A_STRING = 4.5
+WIDEST_STRUM = 6  # strings
 
 # Seconds that the notes must sound together:
 RINGS_FOR = 0.02
@@ -29,8 +29,13 @@ CLUSTER_RINGS_FOR = 0.1  # notes a step apart, which may be a grace note
 ROLL_RINGS_FOR = 0.25
 
 
-def group_strums(notes: Sequence[Note]) -> list[list[int]]:
-    """Indices of the notes struck together, at most six to a group, in time order."""
+def group_strums(notes: Sequence[Note], string_count: int = WIDEST_STRUM) -> list[list[int]]:
+    """Indices of the notes struck together, in time order.
+
+    A group holds up to six, or more with more strings: a guitar's strum is still one stroke when
+    it is arranged for four.
+    """
+    most = max(string_count, WIDEST_STRUM)
     order = sorted(range(len(notes)), key=lambda index: notes[index].onset)
     played = [notes[index] for index in order]
     gaps = [inf, *(b.onset - a.onset for a, b in pairwise(played)), inf]  # before each note
@@ -42,7 +47,7 @@ def group_strums(notes: Sequence[Note]) -> list[list[int]]:
             break
         start, stop = start_of[joint], stop_of[joint]
         start_of[stop], stop_of[start] = start, stop
-        if stop - start <= STRINGS + 1 and (
+        if stop - start <= most + 1 and (
             widest <= AT_ONCE or _is_strum(played[start:stop], widest, gaps[start], gaps[stop])
         ):
             stroke_stop[start] = stop
@@ -50,7 +55,7 @@ def group_strums(notes: Sequence[Note]) -> list[list[int]]:
     groups: list[list[int]] = []
     start = 0
     while start < len(played):
-        groups += _playable(order[start : stroke_stop[start]], notes)
+        groups += _playable(order[start : stroke_stop[start]], notes, most)
         start = stroke_stop[start]
     return groups
 
@@ -73,7 +78,7 @@ def _is_strum(notes: list[Note], widest: float, before: float, after: float) -> 
     if count == 2 or not _sweeps(notes):
         return widest <= LOOSE and room >= 2
     # Inner strings often go unheard, so the pitches tell best how many the pick crossed.
-    pace = span / max(count - 1, min(sum(steps) / SEMITONES_A_STRING, STRINGS - 1))
+    pace = span / max(count - 1, min(sum(steps) / SEMITONES_A_STRING, WIDEST_STRUM - 1))
     if widest <= UNHURRIED:
         return pace <= STRUM_PACE or room >= 2.5
     even = widest <= 0.6 * span
@@ -88,9 +93,9 @@ def _sweeps(notes: list[Note]) -> bool:
     return min(sum(moves), len(moves) - sum(moves)) <= len(notes) // 4
 
 
-def _playable(stroke: list[int], notes: Sequence[Note]) -> Iterator[list[int]]:
-    """A seventh note is most likely a phantom: set it apart rather than cut the strum in two."""
-    if len(stroke) <= STRINGS:
+def _playable(stroke: list[int], notes: Sequence[Note], most: int) -> Iterator[list[int]]:
+    """One note too many is most likely a phantom: set it apart rather than cut the strum in two."""
+    if len(stroke) <= most:
         yield stroke
     else:
         faintest = min(reversed(stroke), key=lambda index: notes[index].confidence)

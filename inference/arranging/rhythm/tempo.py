@@ -7,7 +7,8 @@ import numpy as np
 from tabbot.inference.arranging.rhythm import heads
 from tabbot.inference.arranging.rhythm.features import FRAME_RATE
 from tabbot.inference.arranging.rhythm.network import Evidence
-from tabbot.inference.arranging.rhythm.sequences import in_blocks, steadiest_choices
+from tabbot.inference.arranging.rhythm.sequences import in_blocks
+from tabbot.inference.music.viterbi import steadiest_choices
 
 FLOOR = 0.01
 BLOCK = 2 * FRAME_RATE

@@ -6,11 +6,10 @@ from math import ceil
 
 from tabbot.inference.formats.chart import first_fret, known_as
 from tabbot.inference.formats.engraving.drawing import Strip, Tone, text_width
-from tabbot.inference.music.constants import STRINGS
 from tabbot.inference.music.score import Score, Shape
 
 BOX_WIDTH, BOX_HEIGHT = 132, 164  # at full size
-_STRING_GAP, _FRET_GAP = 17, 20
+_GRID_WIDTH, _WIDEST_STRING_GAP, _FRET_GAP = 85, 22, 20
 _GRID_TOP = 42
 _FEWEST_FRETS = 5
 _DOT = 7.6
@@ -35,7 +34,7 @@ def chord_rows(
         row = Strip((BOX_HEIGHT + _ALIAS_HEIGHT * bool(aliases)) * size)
         for place, shape in enumerate(shapes[first : first + across]):
             centre = width / 2 + (place - (across - 1) / 2) * pitch
-            _Box(row, centre, size, left_handed).draw(shape, score.string_names)
+            _Box(row, centre, size, len(score.tuning), left_handed).draw(shape, score.string_names)
             if shape in aliases:
                 row.text(centre, (BOX_HEIGHT + 2) * size, aliases[shape], 13 * size)
         rows.append(row)
@@ -43,15 +42,19 @@ def chord_rows(
 
 
 class _Box:
-    def __init__(self, strip: Strip, centre: float, size: float, left_handed: bool) -> None:
+    def __init__(
+        self, strip: Strip, centre: float, size: float, string_count: int, left_handed: bool
+    ) -> None:
+        self.last = string_count - 1
         self.strip, self.centre, self.size = strip, centre, size
-        self.string_gap = size * (-_STRING_GAP if left_handed else _STRING_GAP)
+        gap = min(_WIDEST_STRING_GAP, _GRID_WIDTH / self.last)
+        self.string_gap = size * (-gap if left_handed else gap)
         self.top = size * _GRID_TOP
         self.bottom = self.top + size * _FEWEST_FRETS * _FRET_GAP
 
     def x(self, index: float) -> float:
         """Where a string is drawn; index 0 is the low one."""
-        return self.centre + (index - (STRINGS - 1) / 2) * self.string_gap
+        return self.centre + (index - self.last / 2) * self.string_gap
 
     def draw(self, shape: Shape, string_names: Sequence[str]) -> None:
         strip, size = self.strip, self.size
@@ -62,7 +65,7 @@ class _Box:
         strip.text(self.centre, 13 * size, shape.name, name_size * size, bold=True)
         self._grid(frets, gap, at_nut=first == 1)
         if first > 1:
-            beside = min(self.x(0), self.x(STRINGS - 1)) - 9.5 * size
+            beside = min(self.x(0), self.x(self.last)) - 9.5 * size
             y = self.top + gap / 2
             strip.text(beside, y, str(first), 12 * size, align="right", bold=True)
         for index, (fret, name) in enumerate(zip(shape.frets, string_names, strict=True)):
@@ -73,15 +76,18 @@ class _Box:
             self._finger(indices, self.top + (fret - first + 0.5) * gap, finger)
 
     def _grid(self, frets: int, gap: float, *, at_nut: bool) -> None:
-        strip, size, low, high = self.strip, self.size, self.x(0), self.x(STRINGS - 1)
+        strip, size, low, high = self.strip, self.size, self.x(0), self.x(self.last)
         for fret in range(frets + 1):
             y = self.top + fret * gap
             strip.line((low, y), (high, y), thickness=size, tone=Tone.RULE)
-        for index in range(STRINGS):
+        for index in range(self.last + 1):
             x, thickness = self.x(index), size * (1.6 - 0.16 * index)
             strip.line((x, self.top), (x, self.bottom), thickness=thickness, tone=Tone.SOFT)
         if at_nut:
-            strip.box((self.x(-0.05), self.top - 3.5 * size), (self.x(5.05), self.top + size / 2))
+            strip.box(
+                (self.x(-0.05), self.top - 3.5 * size),
+                (self.x(self.last + 0.05), self.top + size / 2),
+            )
 
     def _open_or_muted(self, x: float, *, muted: bool) -> None:
         y, size = self.top - 10.5 * self.size, self.size

@@ -8,7 +8,6 @@ from tabbot.inference.formats.engraving.captions import caption
 from tabbot.inference.formats.engraving.drawing import Strip, Tone
 from tabbot.inference.formats.events import events_of, read_measures
 from tabbot.inference.formats.words import key_of, note_name
-from tabbot.inference.music.constants import HIGHEST_FRET, STRINGS
 from tabbot.inference.music.score import Score
 
 _STRING_GAP = 23
@@ -16,7 +15,7 @@ _TOP = 16
 _NAMES_WIDTH, _OPEN_WIDTH = 16, 26
 _FEWEST_FRETS, _MOST_FRETS = 7, 15  # a row; a longer stretch takes two
 _RARE = 0.02  # of a solo's notes; such places are drawn hollow, so that its pattern stands out
-_INLAYS = {3: (2.5,), 5: (2.5,), 7: (2.5,), 9: (2.5,), 0: (1.5, 3.5)}  # by fret, within an octave
+_INLAYS = {3: (0,), 5: (0,), 7: (0,), 9: (0,), 0: (-1, 1)}  # by fret: strings from the middle
 
 
 class _Place(NamedTuple):
@@ -33,7 +32,7 @@ def neck_rows(score: Score, width: float, *, left_handed: bool) -> list[Strip]:
         for one in event.fretted
     )
     frets = _frets_to_show(
-        [place.fret for place in places if place.fret], HIGHEST_FRET - score.capo
+        [place.fret for place in places if place.fret], score.instrument.frets - score.capo
     )
     half = (len(frets) + 1) // 2
     stretches = [frets] if len(frets) <= _MOST_FRETS else [frets[:half], frets[half:]]
@@ -59,7 +58,8 @@ class _Neck:
     def __init__(self, score: Score, frets: range, width: float, left_handed: bool) -> None:
         self.score, self.frets, self.width, self.left_handed = score, frets, width, left_handed
         self.fret_gap = (width - _NAMES_WIDTH - _OPEN_WIDTH) / len(frets)
-        self.strip = Strip(self.y(STRINGS - 1) + 36)
+        self.last = len(score.tuning) - 1
+        self.strip = Strip(self.y(self.last) + 36)
 
     def x(self, offset: float) -> float:
         return self.width - offset if self.left_handed else offset
@@ -80,14 +80,14 @@ class _Neck:
         return self.strip
 
     def _board(self) -> None:
-        strip, top, bottom = self.strip, self.y(-0.5), self.y(STRINGS - 0.5)
+        strip, top, bottom = self.strip, self.y(-0.5), self.y(self.last + 0.5)
         start, end = self.along(self.frets[0] - 1), self.along(self.frets[-1])
         strip.box((start, top), (end, bottom), tone=Tone.WOOD)
         for fret in self.frets:
             wire, middle = self.along(fret), self.along(fret - 0.5)
             inlays = _INLAYS.get((fret + self.score.capo) % 12, ())
-            for index in inlays:
-                strip.disc(middle, self.y(index), 4, Tone.RULE)
+            for offset in inlays:
+                strip.disc(middle, self.y(self.last / 2 + offset), 4, Tone.RULE)
             strip.line((wire, top), (wire, bottom), thickness=1.5, tone=Tone.RULE)
             tone = Tone.INK if inlays else Tone.SOFT
             strip.text(middle, bottom + 11, str(fret), 12, tone=tone, bold=bool(inlays))

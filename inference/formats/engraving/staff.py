@@ -16,7 +16,6 @@ from tabbot.inference.formats.engraving.systems import (
 from tabbot.inference.formats.events import SPANS, Event, Fretted, Link, runs
 from tabbot.inference.formats.values import value_of
 from tabbot.inference.formats.words import bar_label, note_name
-from tabbot.inference.music.constants import STRINGS
 from tabbot.inference.music.score import Score
 
 _GAP = 12  # between strings
@@ -39,7 +38,7 @@ class _Staff:
         fretted = [one for event in self.events for one in event.fretted]
         marked = any(one.note.bend or one.vibrato or one.link_in for one in fretted)
         self.top = 18 + 14 * any(bar.chords for bar in bars) + 9 * marked
-        self.bottom = self.y(STRINGS)
+        self.bottom = self.y(len(score.tuning))
 
     def y(self, string: float) -> float:
         return self.top + (string - 1) * _GAP
@@ -106,7 +105,8 @@ class _Staff:
         elif self.score.free_time:
             return
         elif event.is_rest:
-            draw_rest(self.strip, x, self.y(3.5), _GAP, value_of(event))
+            middle = self.y(len(self.score.tuning) // 2 + 0.5)
+            draw_rest(self.strip, x, middle, _GAP, value_of(event))
         elif event.column.tick == 0:  # a note held over the bar line is recalled
             for one in event.fretted:
                 self._fret(x, one.string, f"({one.fret})", Tone.SOFT, paper, size=9.5)

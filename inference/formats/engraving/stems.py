@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tabbot.inference.formats.engraving.drawing import Strip, Tone, curve, text_width
 from tabbot.inference.formats.events import Event
 from tabbot.inference.formats.values import Value, beam_groups, triplet_groups, value_of
-from tabbot.inference.music.transcription import Metre
+from tabbot.inference.music.song import Metre
 
 STEM_LENGTH = 17
 _BEAM, _BEAM_GAP, _STUB = 2.2, 3.8, 5.5
@@ -37,7 +37,7 @@ def draw_tie(strip: Strip, start: float, end: float, y: float) -> None:
 
 
 def draw_rest(strip: Strip, x: float, middle: float, gap: float, value: Value) -> None:
-    """`middle` is halfway between the third and fourth strings, which are `gap` apart."""
+    """`middle` is halfway between the two middle strings, which are `gap` apart."""
     if value.denominator == 1:
         strip.box((x - 5, middle - gap / 2), (x + 5, middle - gap / 2 + 4.5))
     elif value.denominator == 2:

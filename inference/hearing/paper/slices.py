@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tabbot.inference.audio.level import playing_level
+from tabbot.inference.hearing.heads import CHORD_QUALITIES
 from tabbot.inference.hearing.manifest import Manifest
 from tabbot.inference.hearing.paper.beats import track_beats
-from tabbot.inference.music.chord import QUALITIES, Chord, ChordSpan
+from tabbot.inference.music.chord import Chord, ChordSpan
 from tabbot.inference.music.constants import SAMPLE_RATE, STANDARD_TUNING, STRINGS
-from tabbot.inference.music.performance import Note, Performance
+from tabbot.inference.music.instrument import Instrument
+from tabbot.inference.music.performance import HeardPart, Note, Performance
 
 if TYPE_CHECKING:
     from tabbot.inference.hearing.runtime import Session
@@ -23,7 +25,7 @@ STRING_OUTPUTS = tuple(f"string_{string}" for string in range(1, STRINGS + 1))
 
 _BATCH = 32
 _LONGEST_NOTE_SECONDS = 1.5
-_CHORDS = tuple(Chord(root, quality) for quality in QUALITIES for root in range(12))
+_CHORDS = tuple(Chord(root, quality) for quality in CHORD_QUALITIES for root in range(12))
 
 
 def hear(session: "Session", manifest: Manifest, samples: np.ndarray) -> Performance:
@@ -45,7 +47,8 @@ def hear(session: "Session", manifest: Manifest, samples: np.ndarray) -> Perform
     changes = [next(run) for _, run in groupby(chords, key=lambda change: change[1])]
     ends = [time for time, _ in changes[1:]] + [duration]
     spans = (ChordSpan(time, end, chord) for (time, chord), end in zip(changes, ends, strict=True))
-    return Performance(0.0, duration, tuple(notes), tuple(spans))
+    parts = (HeardPart(Instrument.GUITAR, tuple(notes)),) if notes else ()
+    return Performance(0.0, duration, parts, tuple(spans))
 
 
 def cut_slices(samples: np.ndarray, starts: np.ndarray) -> np.ndarray:

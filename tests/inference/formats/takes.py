@@ -6,9 +6,11 @@ from hypothesis import strategies as st
 
 from tabbot.inference.music.chord import QUALITIES, Chord, ChordSpan
 from tabbot.inference.music.constants import STANDARD_TUNING
-from tabbot.inference.music.performance import Note, Performance, Technique
-from tabbot.inference.music.transcription import Key, Metre, Rhythm, Transcription
+from tabbot.inference.music.instrument import Instrument
+from tabbot.inference.music.performance import HeardPart, Note, Performance, Technique
+from tabbot.inference.music.song import Key, Metre, Rhythm
 from tabbot.inference.notation import build_score
+from tests.inference.arranging.rhythm.playing import as_given
 
 BEAT = 0.5  # seconds
 OPEN_CHORDS = {
@@ -39,12 +41,11 @@ def take(notes, chords=(), *, metre=None, dead=(), swing=False, free_time=False,
     beats = tuple(BEAT * index for index in range(int(end / BEAT) + 2))
     downbeats = () if free_time else beats[:: metre.beats_per_bar]
     chords = tuple(chords) or (ChordSpan(0, end, None),)
-    return Transcription(
-        Performance(0, end, notes, chords, tuple(beat * BEAT for beat in dead)),
-        notes,
-        chords,
+    guitar = HeardPart(Instrument.GUITAR, notes, tuple(beat * BEAT for beat in dead))
+    return as_given(
+        Performance(0, end, (guitar,), chords),
         Rhythm(60 / BEAT, beats, downbeats, metre, swing, free_time),
-        **{"key": Key(7, False), "tuning": STANDARD_TUNING, **fields},
+        **{"key": Key(7, False), **fields},
     )
 
 

@@ -21,7 +21,7 @@ from PIL import Image
 from tabbot.inference.formats import Format, export, export_score
 from tabbot.inference.formats.values import VALUES
 from tabbot.inference.music.score import TICKS_PER_QUARTER
-from tabbot.inference.music.transcription import Metre
+from tabbot.inference.music.song import Metre
 from tabbot.inference.notation import build_score
 from tabbot.inference.notation.values import PLAIN, TRIPLET
 from tests.inference.formats.takes import lick, note, scores, struck_notes, strummed, take, takes
@@ -217,5 +217,6 @@ def test_titles_keep_their_script_or_are_transliterated():
 
 def test_text_and_json_load_no_export_library():
     libraries = {"PIL", "av", "guitarpro", "mido", "reportlab"}
-    code = f"import sys, inference.render.text; print(sorted({libraries} & set(sys.modules)))"
+    code = "import sys, tabbot.inference.formats.text\n"
+    code += f"print(sorted({libraries} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"

@@ -155,7 +155,7 @@ def test_an_uneven_change_shows_its_beat():
         ChordSpan(0, 3 * BEAT, Chord(7, "maj")),
         ChordSpan(3 * BEAT, 4 * BEAT, Chord(0, "maj")),
     )
-    (section,) = sections(build_score(replace(strummed("G"), chords=chords)))
+    (section,) = sections(build_score(take(strummed("G").notes, chords)))
     assert section.cells == (("G", ".", ".", "C"),)
 
 

@@ -15,9 +15,9 @@ def test_kept_parts_tile_the_take(steps):
     assert [w.kept.start for w in plan] == [0, *(w.kept.stop for w in plan[:-1])]
     assert plan[-1].kept.stop == frames
     for window in plan:
-        assert window.heard.stop - window.heard.start in WINDOW_LENGTHS
-        assert window.heard.start <= window.kept.start < window.kept.stop <= window.heard.stop
-        assert window.heard.start % CHORD_STRIDE == 0
+        assert window.whole.stop - window.whole.start in WINDOW_LENGTHS
+        assert window.whole.start <= window.kept.start < window.kept.stop <= window.whole.stop
+        assert window.whole.start % CHORD_STRIDE == 0
 
 
 @given(st.integers(10, 1600))

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from tabbot.inference.errors import OptionError
 from tabbot.inference.music.constants import STANDARD_TUNING
+from tabbot.inference.music.instrument import Instrument
 from tabbot.inference.music.tuning import (
     TUNINGS,
     checked_tuning,
@@ -41,7 +42,7 @@ def test_notes_without_octaves_lie_nearest_to_standard():
     assert parse_tuning("DADDAD") == (38, 45, 50, 50, 57, 62)
 
 
-@pytest.mark.parametrize("text", ["", "banjo", "EADG", "BEADGBE", "E7 A7 D8 G8 B8 E9", "open x"])
+@pytest.mark.parametrize("text", ["", "banjo", "EADG", "BBEADGBE", "E7 A7 D8 G8 B8 E9", "open x"])
 def test_nonsense_is_refused(text):
     with pytest.raises(OptionError):
         parse_tuning(text)
@@ -66,3 +67,20 @@ def test_string_names():
     assert string_names(STANDARD_TUNING) == ("E", "A", "D", "G", "B", "e")
     assert string_names(TUNINGS["Half step down"])[:5] == ("Eb", "Ab", "Db", "Gb", "Bb")
     assert string_names(TUNINGS["Open D"])[3] == "F#"
+
+
+@pytest.mark.parametrize(
+    ("instrument", "text", "name"),
+    [
+        ("guitar", "BEADGBE", "Seven-string"),
+        ("bass", "EADG", "Standard"),
+        ("bass", "B E A D G", "Five-string"),
+        ("bass", "Eb", "Half step down"),
+        ("ukulele", "GCEA", "Standard"),
+        ("ukulele", "G3 C4 E4 A4", "Low G"),
+        ("ukulele", "DGBE", "Baritone"),
+    ],
+)
+def test_other_instruments_have_their_own_tunings(instrument, text, name):
+    instrument = Instrument(instrument)
+    assert tuning_name(parse_tuning(text, instrument), instrument) == name

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tabbot.inference.music.chord import Chord, ChordSpan
-from tabbot.inference.music.transcription import Metre, Rhythm
+from tabbot.inference.music.song import Metre, Rhythm
 from tabbot.inference.notation import build_score
 from tests.inference.arranging.rhythm.playing import note, steady, strum, transcription
 

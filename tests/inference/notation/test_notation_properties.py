@@ -4,7 +4,7 @@ from itertools import accumulate, pairwise
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tabbot.inference.music.transcription import Metre, Rhythm
+from tabbot.inference.music.song import Metre, Rhythm
 from tabbot.inference.notation import build_score
 from tabbot.inference.notation.values import PLAIN, TRIPLET, split_values
 from tests.inference.arranging.rhythm.playing import note, transcription

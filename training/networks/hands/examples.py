@@ -6,7 +6,8 @@ import numpy as np
 
 from tabbot.inference.music.chord import ChordSpan
 from tabbot.inference.music.constants import STANDARD_TUNING, STRINGS
-from tabbot.inference.music.performance import Note, Performance
+from tabbot.inference.music.instrument import Instrument
+from tabbot.inference.music.performance import HeardPart, Note, Performance
 from tabbot.training.synthesis.chance import Rng
 from tabbot.training.synthesis.composing import compose
 from tabbot.training.synthesis.piece import Piece
@@ -41,4 +42,5 @@ def heard_noisily(piece: Piece, quality: float, rng: Rng) -> Performance:
         for note, strings in zip(piece.notes, evidence, strict=True)
     )
     end = max(note.offset for note in notes)
-    return Performance(0.0, end, notes, tuple(piece.chords) or (ChordSpan(0.0, end, None),))
+    guitar = HeardPart(Instrument.GUITAR, notes)
+    return Performance(0.0, end, (guitar,), tuple(piece.chords) or (ChordSpan(0.0, end, None),))

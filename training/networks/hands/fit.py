@@ -10,8 +10,8 @@ import numpy as np
 from tabbot.inference.arranging.fingering import features
 from tabbot.inference.arranging.fingering.decoder import evidence_scores
 from tabbot.inference.arranging.fingering.features import TABLES, Features, Weights
+from tabbot.inference.arranging.fingering.groups import NoteGroups, group_notes
 from tabbot.inference.arranging.fingering.lattice import Lattice, build_lattice, state_probabilities
-from tabbot.inference.arranging.fingering.take import Take, read_take
 from tabbot.inference.arranging.rhythm import group_strums
 from tabbot.inference.music.constants import HIGHEST_FRET, STRINGS
 from tabbot.inference.music.performance import Performance
@@ -83,13 +83,13 @@ def _starting_weights() -> Weights:
 def _gradient(performance: Performance, piece: Piece, weights: Weights) -> Weights:
     """Feature counts with the true strings less those expected."""
     notes = performance.notes
-    take = read_take(notes, group_strums(notes), performance.chords, piece.tuning, 0)
+    grouped = group_notes(notes, group_strums(notes), performance.chords, piece.tuning, 0)
     scores = evidence_scores(notes)
     truth = np.eye(STRINGS)[[STRINGS - note.string for note in piece.notes]]
-    lattice = build_lattice(take, scores + _CERTAIN * truth, weights)
+    lattice = build_lattice(grouped, scores + _CERTAIN * truth, weights)
 
-    true = _expectations(take, lattice, _CERTAIN * truth)
-    expected = _expectations(take, lattice, scores)
+    true = _expectations(grouped, lattice, _CERTAIN * truth)
+    expected = _expectations(grouped, lattice, scores)
     states, changes, shifts = map(np.subtract, true, expected)
 
     gradient = {name: np.zeros(shape) for name, shape in TABLES.items()}
@@ -101,17 +101,19 @@ def _gradient(performance: Performance, piece: Piece, weights: Weights) -> Weigh
             gradient[name] += counts.reshape(TABLES[name])
 
     fingerings = np.bincount(
-        lattice.kept.ravel(), states.sum(axis=2).ravel(), len(take.candidates.group)
+        lattice.kept.ravel(), states.sum(axis=2).ravel(), len(grouped.candidates.group)
     )
-    for found in features.fingering_features(take):
+    for found in features.fingering_features(grouped):
         count(found, fingerings)
-    count(features.position_features(take, lattice.kept), states)
-    count(features.change_features(take, lattice.kept), changes)
+    count(features.position_features(grouped, lattice.kept), states)
+    count(features.change_features(grouped, lattice.kept), changes)
     count(features.shift_features(), shifts)
     return gradient
 
 
-def _expectations(take: Take, lattice: Lattice, scores: np.ndarray) -> tuple[np.ndarray, ...]:
+def _expectations(
+    grouped: NoteGroups, lattice: Lattice, scores: np.ndarray
+) -> tuple[np.ndarray, ...]:
     """Probabilities of each state and change of fingering, and counts of each shift."""
     emission = lattice.emission(scores)
     forward, backward = lattice.forward(emission), lattice.backward(emission)
@@ -120,5 +122,5 @@ def _expectations(take: Take, lattice: Lattice, scores: np.ndarray) -> tuple[np.
     moves = shift * (before.transpose(0, 2, 1) @ lattice.change @ after)
     totals = changes.sum(axis=(1, 2), keepdims=True)
     shifts = np.zeros((features.PACES, *shift.shape[1:]))
-    np.add.at(shifts, features.paces(take), moves / totals)
+    np.add.at(shifts, features.paces(grouped), moves / totals)
     return state_probabilities(forward, backward, emission), changes / totals, shifts

@@ -5,7 +5,7 @@
 
 from dataclasses import dataclass
 
-from tabbot.inference.music.transcription import Metre
+from tabbot.inference.music.song import Metre
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ import numpy as np
 
 from tabbot.inference.arranging.rhythm.heads import METRES
 from tabbot.inference.music.constants import STRINGS
-from tabbot.inference.music.transcription import Metre
+from tabbot.inference.music.song import Metre
 from tabbot.training.datasets.take import Annotation
 from tabbot.training.networks.rhythm.compose import Event, compose
 from tabbot.training.networks.rhythm.patterns import FEELS

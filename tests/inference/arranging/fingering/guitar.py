@@ -7,7 +7,8 @@ from tabbot.inference.arranging.harmony import parse_chord
 from tabbot.inference.arranging.rhythm import group_strums
 from tabbot.inference.music.chord import ChordSpan
 from tabbot.inference.music.constants import STANDARD_TUNING
-from tabbot.inference.music.performance import Note, Performance
+from tabbot.inference.music.instrument import Instrument
+from tabbot.inference.music.performance import HeardPart, Note, Performance
 
 NO_EVIDENCE = (1 / 6,) * 6
 
@@ -41,7 +42,12 @@ def performance(notes, chords=()):
     spans = [ChordSpan(0.0, end, None)]
     for start, name in chords:
         spans[-1:] = replace(spans[-1], end=start), ChordSpan(start, end, parse_chord(name))
-    return Performance(0.0, end, notes, tuple(span for span in spans if span.end > span.start))
+    return Performance(
+        0.0,
+        end,
+        (HeardPart(Instrument.GUITAR, notes),),
+        tuple(span for span in spans if span.end > span.start),
+    )
 
 
 def strummed(bars, **options):
@@ -61,5 +67,7 @@ def line(pitches, step=0.25):
 
 
 def columns(transcription):
-    notes = transcription.notes
-    return [frets_of(notes[index] for index in group) for group in group_strums(notes)]
+    notes, count = transcription.notes, len(transcription.tuning)
+    return [
+        frets_of((notes[index] for index in group), count) for group in group_strums(notes, count)
+    ]

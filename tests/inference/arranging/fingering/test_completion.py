@@ -26,7 +26,8 @@ def test_a_faint_onset_counts_only_if_the_hand_is_holding_it():
     shapes = ["x54555", "x5x555", "x54555"]  # not a standard shape: the neighbours vouch for it
     heard = performance([n for beat, shape in enumerate(shapes) for n in strum(beat / 2, shape)])
     assert columns(arrange(heard)) == [frets(shape) for shape in shapes]
-    faint = replace(heard, faint_onsets=(FaintOnset(0.5, 54, 0.35), FaintOnset(0.5, 57, 0.45)))
+    onsets = (FaintOnset(0.5, 54, 0.35), FaintOnset(0.5, 57, 0.45))
+    faint = replace(heard, parts=(replace(heard.parts[0], faint_onsets=onsets),))
     assert columns(arrange(faint)) == [frets("x54555")] * 3
 
 

@@ -52,4 +52,4 @@ def test_a_capo_is_not_taken_for_a_tuning(capo):
 
 def test_a_given_tuning_is_kept():
     result = arrange(strummed(DROP_RIFF, tuning=TUNINGS["Drop D"]), tuning=TUNINGS["Drop C"])
-    assert (result.tuning, result.tuning_detected) == (TUNINGS["Drop C"], False)
+    assert (result.tuning, result.part.tuning_detected) == (TUNINGS["Drop C"], False)

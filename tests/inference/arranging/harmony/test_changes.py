@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tabbot.inference.arranging.harmony import chord_changes, chord_name
-from tabbot.inference.music.transcription import Key, Rhythm
+from tabbot.inference.music.song import Key, Rhythm
 from tests.inference.arranging.fingering.guitar import note, performance, strum, strummed
 
 STEADY = Rhythm(120, tuple(beat / 2 for beat in range(16)), (0.0, 2.0, 4.0, 6.0))

@@ -6,7 +6,7 @@ from tabbot.inference.arranging.arrange import arrange
 from tabbot.inference.arranging.harmony import chord_name, key_fifths, key_name, parse_chord
 from tabbot.inference.errors import OptionError
 from tabbot.inference.music.chord import QUALITIES, Chord
-from tabbot.inference.music.transcription import Key
+from tabbot.inference.music.song import Key
 from tests.inference.arranging.fingering.guitar import line, strummed
 
 pitch_classes = st.integers(0, 11)

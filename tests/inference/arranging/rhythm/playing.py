@@ -2,8 +2,10 @@
 
 from tabbot.inference.music.chord import ChordSpan
 from tabbot.inference.music.constants import STANDARD_TUNING
-from tabbot.inference.music.performance import Note, Performance
-from tabbot.inference.music.transcription import Key, Metre, Rhythm, Transcription
+from tabbot.inference.music.instrument import Instrument
+from tabbot.inference.music.performance import HeardPart, Note, Performance
+from tabbot.inference.music.song import Key, Metre, Rhythm, Song
+from tabbot.inference.music.transcription import Choices, Part, Transcription
 
 E_MAJOR = (0, 2, 2, 1, 0, 0)
 G_MAJOR = (3, 2, 0, 0, 0, 3)
@@ -29,7 +31,13 @@ def strum(onset, frets=E_MAJOR, *, sweep=0.03, up=False, length=0.45):
 def performance(notes, *, chords=None, dead_notes=(), cents=0.0):
     end = max([note.offset for note in notes] + list(dead_notes), default=1.0)
     spans = tuple(chords or [ChordSpan(0.0, end, None)])
-    return Performance(0.0, end, tuple(notes), spans, tuple(dead_notes), cents=cents)
+    return Performance(
+        0.0,
+        end,
+        (HeardPart(Instrument.GUITAR, tuple(notes), tuple(dead_notes)),),
+        spans,
+        cents=cents,
+    )
 
 
 def steady(tempo=120, metre=None, *, start=0.0, beats=400, swing=False):
@@ -40,6 +48,10 @@ def steady(tempo=120, metre=None, *, start=0.0, beats=400, swing=False):
 
 def transcription(notes, rhythm=None, **heard):
     played = performance(notes, **heard)
-    return Transcription(
-        played, played.notes, played.chords, rhythm or steady(), Key(0, False), STANDARD_TUNING
-    )
+    return as_given(played, rhythm or steady(), Key(0, False))
+
+
+def as_given(played, rhythm, key, tuning=STANDARD_TUNING, capo=0, instrument=Instrument.GUITAR):
+    """A transcription in which nothing is worked out."""
+    part = Part(instrument, tuning, capo, played.notes, played.dead_notes)
+    return Transcription(played, Choices(), rhythm, Song(rhythm, key, played.chords), (part,))

@@ -10,7 +10,7 @@ from tabbot.inference.arranging.rhythm import find_rhythm
 from tabbot.inference.errors import OptionError
 from tabbot.inference.music.measures import distance_to_nearest
 from tabbot.inference.music.performance import Pulse
-from tabbot.inference.music.transcription import Metre
+from tabbot.inference.music.song import Metre
 from tests.inference.arranging.rhythm.playing import (
     C_MAJOR,
     D_MAJOR,

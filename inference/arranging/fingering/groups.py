@@ -10,18 +10,20 @@ import numpy as np
 from tabbot.inference.arranging.fingering.candidates import SILENT, Candidates, find_candidates
 from tabbot.inference.arranging.rhythm.strums import AT_ONCE
 from tabbot.inference.music.chord import ChordSpan
-from tabbot.inference.music.constants import HIGHEST_FRET, STRINGS
+from tabbot.inference.music.instrument import Instrument
 from tabbot.inference.music.performance import SLURS, Note
 from tabbot.inference.music.tuning import Tuning, with_capo
 
 NO_ROOT = 12
+EVIDENCE_STRINGS = 6
+_NO_EVIDENCE = (1 / EVIDENCE_STRINGS,) * EVIDENCE_STRINGS
 _EARLY = 0.08  # seconds by which a chord's first notes may come before its change
 LONGEST_SLUR_GAP = 0.15  # seconds of silence that a slide or hammer-on can bridge
 
 
 @dataclass(frozen=True, slots=True)
-class Take:
-    strings: Tuning  # what the open strings sound, capo included
+class NoteGroups:
+    open_pitches: Tuning  # capo included
     onset: np.ndarray  # (notes,)
     offset: np.ndarray
     midi: np.ndarray
@@ -43,21 +45,26 @@ class Take:
         return self.onset[self.members[:, 0]]
 
 
-def read_take(
+def group_notes(
     notes: Sequence[Note],
     groups: Sequence[Sequence[int]],
     chords: Sequence[ChordSpan],
     tuning: Tuning,
     capo: int,
-) -> Take:
+    instrument: Instrument = Instrument.GUITAR,
+) -> NoteGroups:
     """Notes that this tuning or one hand cannot play are left out of every group."""
-    strings, last_fret = with_capo(tuning, capo), HIGHEST_FRET - capo
+    open_pitches, last_fret, count = with_capo(tuning, capo), instrument.frets - capo, len(tuning)
     midi = np.array([note.midi for note in notes], int)
 
     def candidates_of(groups: Sequence[Sequence[int]]) -> Candidates:
-        return find_candidates(padded(midi, as_members(groups)), np.array(strings), last_fret)
+        return find_candidates(
+            padded(midi, as_members(groups, count)), np.array(open_pitches), last_fret
+        )
 
-    groups = [sorted(group, key=lambda i: notes[i].midi) for group in _strokes(groups, notes)]
+    groups = [
+        sorted(group, key=lambda i: notes[i].midi) for group in _strokes(groups, notes, count)
+    ]
     candidates = candidates_of(groups)
     if stuck := set(range(len(groups))) - set(candidates.group.tolist()):
         parts = [(index, part) for index in stuck for part in _parts(groups[index], notes)]
@@ -69,24 +76,28 @@ def read_take(
 
     onset = np.array([note.onset for note in notes])
     offset = np.array([note.offset for note in notes])
-    members = as_members(groups)
+    members = as_members(groups, count)
     times = onset[members[:, 0]]
     roots = np.array([NO_ROOT, *(span.chord.root if span.chord else NO_ROOT for span in chords)])
     root = roots[np.searchsorted([span.start for span in chords], times + _EARLY)]
     marked = np.array([not SLURS.isdisjoint(note.techniques) for note in notes], bool)
     slurred = padded(marked, members).max(axis=1) > 0
     slurred[1:] &= times[1:] - padded(offset, members[:-1]).max(axis=1) < LONGEST_SLUR_GAP
-    return Take(strings, onset, offset, midi, members, root, slurred, candidates)
+    return NoteGroups(open_pitches, onset, offset, midi, members, root, slurred, candidates)
 
 
-def string_evidence(notes: Sequence[Note]) -> np.ndarray:
-    """(notes, strings from low to high)"""
-    return np.array([note.string_evidence for note in notes])[:, ::-1]
+def string_evidence(notes: Sequence[Note], count: int = EVIDENCE_STRINGS) -> np.ndarray:
+    """(notes, a guitar's `count` strings from low to high)
+
+    A model knows no seventh string and would hear it as the sixth, so it gets that one's evidence.
+    """
+    evidence = np.array([note.string_evidence or _NO_EVIDENCE for note in notes])
+    return evidence[:, np.minimum(np.arange(count), EVIDENCE_STRINGS - 1)[::-1]]
 
 
-def as_members(groups: Sequence[Sequence[int]]) -> np.ndarray:
-    rows = [[*group, *[SILENT] * (STRINGS - len(group))] for group in groups]
-    return np.array(rows, int).reshape(-1, STRINGS)
+def as_members(groups: Sequence[Sequence[int]], count: int) -> np.ndarray:
+    rows = [[*group, *[SILENT] * (count - len(group))] for group in groups]
+    return np.array(rows, int).reshape(-1, count)
 
 
 def padded(values: np.ndarray, members: np.ndarray) -> np.ndarray:
@@ -94,14 +105,16 @@ def padded(values: np.ndarray, members: np.ndarray) -> np.ndarray:
     return np.append(values, SILENT)[members]
 
 
-def _strokes(groups: Sequence[Sequence[int]], notes: Sequence[Note]) -> list[list[int]]:
+def _strokes(groups: Sequence[Sequence[int]], notes: Sequence[Note], count: int) -> list[list[int]]:
     """Joins groups that leave the hand no time between them; the surest notes get the strings."""
     strokes: list[list[int]] = []
     last = -np.inf
     for group in groups:
         onsets = [notes[index].onset for index in group]
         if min(onsets) - last <= AT_ONCE:
-            strokes[-1] = nlargest(STRINGS, [*strokes[-1], *group], lambda i: notes[i].confidence)
+            strokes[-1] = nlargest(count, [*strokes[-1], *group], lambda i: notes[i].confidence)
+        elif len(group) > count:
+            strokes.append(nlargest(count, group, lambda i: notes[i].confidence))
         else:
             strokes.append(list(group))
         last = max(last, *onsets)
