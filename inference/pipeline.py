@@ -31,7 +31,7 @@ def transcribe(
     Args:
         source: The bytes or the path of an audio or video file. Never an address.
         model: A loaded model, an ONNX file or "paper". The default is loaded once and kept.
-        tuning: A name, six note names or six MIDI numbers, low to high. Worked out if None.
+        tuning: A name, or note names or MIDI numbers from low to high. Worked out if None.
         capo: The fret of the capo, 0 to 12.
         tempo: Beats a minute. Worked out if None.
         start: Seconds to skip. Times in the result still count from the start of the file.

@@ -17,6 +17,11 @@ def _into_song_and_parts(old: Record) -> Record:
     performance, rhythm = dict(old["performance"]), old["rhythm"]
     guitar = {"instrument": "guitar", "tuning": old["tuning"]}
     heard = {name: performance.pop(name) for name in ("notes", "dead_notes", "faint_onsets")}
+    # Chords heard in a solo were dropped only from the result, and must not come back.
+    named = [span for span in old["chords"] if span["chord"]]
+    for span in performance["chords"]:
+        if not any(one["start"] < span["end"] and span["start"] < one["end"] for one in named):
+            span["chord"] = None
     counting = {}
     if rhythm["downbeats"]:
         counting = {"metre": rhythm["metre"], "downbeat": rhythm["downbeats"][0]}

@@ -8,14 +8,12 @@ import numpy as np
 
 from tabbot.inference.hearing.heads import CHORD_STRIDE
 from tabbot.inference.hearing.note_decoder import Clock, softmax
+from tabbot.inference.hearing.solos import accompaniment_cue, count_voices, without_solos
 from tabbot.inference.music.chord import Chord, ChordSpan
-from tabbot.inference.music.measures import distance_to_nearest
 from tabbot.inference.music.performance import Note
 from tabbot.inference.music.viterbi import steadiest_choices
 
 _DOUBT = 1e-3  # no step can rule a chord out alone
-_OVERLAP = 0.05  # seconds by which the notes of a line may run together
-_NEAR = 0.6  # seconds
 
 
 def decode_chords(
@@ -31,9 +29,8 @@ def decode_chords(
     logits = logits + np.log(odds, dtype=np.float32)
     # The network cannot tell a picked accompaniment from a solo, but ringing notes can.
     times = clock(np.arange(len(logits)) * CHORD_STRIDE)
-    voices = _voices(times, notes)
-    near = distance_to_nearest(times, times[voices > 1]) < _NEAR
-    logits[:, chords.index(None)] += np.where(near, 1, -1) * np.log(thresholds["odds_N"])
+    voices = count_voices(times, notes)
+    logits[:, chords.index(None)] += accompaniment_cue(times, voices) * np.log(thresholds["odds_N"])
     scores = np.log(softmax(logits) + _DOUBT)
     path = steadiest_choices(scores.astype(float), np.full(len(scores), thresholds["chord_change"]))
     edges = [0, *(np.flatnonzero(np.diff(path)) + 1).tolist(), len(path)]
@@ -48,10 +45,4 @@ def decode_chords(
         start, end = clock(np.array([first, last]) * CHORD_STRIDE - 0.5).tolist()
         if end > start:
             spans.append(ChordSpan(start, end, chord))
-    return tuple(spans)
-
-
-def _voices(times: np.ndarray, notes: Sequence[Note]) -> np.ndarray:
-    """How many notes ring at each time."""
-    begun = np.searchsorted([note.onset for note in notes], times)
-    return begun - np.searchsorted(sorted(max(n.onset, n.offset - _OVERLAP) for n in notes), times)
+    return tuple(without_solos(spans, notes))

@@ -5,15 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
 
-import numpy as np
-
 from tabbot.inference.music.chord import ChordSpan
-from tabbot.inference.music.performance import Note, Performance
+from tabbot.inference.music.performance import Performance
 from tabbot.inference.music.song import Rhythm
 
-_RINGS_TOGETHER = 0.08  # seconds; notes of a legato line overlap by less
-_CONTEXT = 1.5  # seconds either side: a bass run between two strums is still accompaniment
-_CHORDAL_SHARE = 0.2
 _LONGEST_GAP = 2.0  # seconds without a chord through which the last one stays in force
 _BAR_LINE_PULL = 0.7  # of a beat: a chord is heard late when the old one rings on
 _PUSH = 0.1  # of a beat: a change on the off-beat anticipates the next beat
@@ -23,10 +18,7 @@ def chord_changes(
     performance: Performance, rhythm: Rhythm, renamed: Sequence[ChordSpan] = ()
 ) -> tuple[ChordSpan, ...]:
     """Chords that cover the take and change on beats, with the player's renamings on top."""
-    spans = list(performance.chords)
-    if performance.parts and not any(part.written for part in performance.parts):
-        spans = _without_single_lines(spans, performance.notes)
-    spans = _merged(_bridge_short_gaps(_merged(spans)))
+    spans = _merged(_bridge_short_gaps(_merged(performance.chords)))
     if not rhythm.free_time and len(rhythm.beats) > 1:
         spans = _merged(_on_beats(spans, rhythm))
     for renaming in renamed:
@@ -34,38 +26,6 @@ def chord_changes(
         after = [replace(span, start=max(span.start, renaming.end)) for span in spans]
         spans = _merged([*before, renaming, *after])
     return tuple(spans)
-
-
-def _without_single_lines(spans: Sequence[ChordSpan], notes: Sequence[Note]) -> list[ChordSpan]:
-    onsets = [note.onset for note in notes]
-    chordal = np.cumsum([0, *_chordal(notes)])
-
-    def share(start: float, end: float) -> float:
-        first, last = bisect_left(onsets, start), bisect_left(onsets, end)
-        return (chordal[last] - chordal[first]) / max(last - first, 1)
-
-    def accompanied(span: ChordSpan) -> bool:
-        around = share(span.start - _CONTEXT, span.end + _CONTEXT)
-        return max(share(span.start, span.end), around) >= _CHORDAL_SHARE
-
-    return [span if accompanied(span) else replace(span, chord=None) for span in spans]
-
-
-def _chordal(notes: Sequence[Note]) -> list[bool]:
-    """Whether each note sounds with two others, or in a fifth struck at once (a power chord)."""
-    chordal = [False] * len(notes)
-    ringing: list[int] = []
-    for index, note in enumerate(notes):
-        struck = {i for i in ringing if note.onset - notes[i].onset < _RINGS_TOGETHER / 2}
-        ringing = [
-            i for i in ringing if i in struck or notes[i].offset > note.onset + _RINGS_TOGETHER
-        ]
-        fifth = any(abs(note.midi - notes[i].midi) == 7 for i in struck)
-        ringing.append(index)
-        if fifth or len(ringing) > 2:
-            for i in ringing:
-                chordal[i] = True
-    return chordal
 
 
 def _bridge_short_gaps(spans: list[ChordSpan]) -> Iterable[ChordSpan]:

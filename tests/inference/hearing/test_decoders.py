@@ -23,7 +23,7 @@ from tabbot.training.networks.multitask import targets
 from tabbot.training.synthesis.piece import Bend, Piece, PlayedNote
 
 CLASSES = heads.read_classes(heads.CLASSES)
-RINGING = [Note(-1, 99, midi, 1, ()) for midi in (50, 57)]
+RINGING = [Note(onset, onset + 1.05, midi) for onset in range(-1, 30) for midi in (50, 57)]
 
 
 @pytest.fixture(scope="module")
@@ -123,7 +123,12 @@ def test_a_likely_chord_needs_notes_that_ring_together(thresholds, voices, named
     logits = np.zeros((30, len(heads.CHORDS)), np.float32)
     logits[:, [0, heads.CHORDS.index(Chord(2, "maj"))]] = 20, 21
     (span,) = decode_chords(
-        logits, np.zeros((30, 12)), heads.CHORDS, RINGING[:voices], thresholds, clock
+        logits,
+        np.zeros((30, 12)),
+        heads.CHORDS,
+        [n for n in RINGING if n.midi in (50, 57)[:voices]],
+        thresholds,
+        clock,
     )
     assert (span.chord is not None) == named
 

@@ -23,7 +23,7 @@ def serve(model: Model, sound: Path | np.ndarray) -> Transcription | None:
 
 
 def instrument_of(result: Transcription | None) -> str | None:
-    return "guitar" if result else None
+    return result.instrument if result else None
 
 
 def notes_of(result: Transcription | None, instrument: str | None = None) -> tuple[Note, ...]:

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from tabbot.inference.arranging.harmony import chord_changes, chord_name
 from tabbot.inference.music.song import Key, Rhythm
-from tests.inference.arranging.fingering.guitar import note, performance, strum, strummed
+from tests.inference.arranging.fingering.guitar import performance, strum, strummed
 
 STEADY = Rhythm(120, tuple(beat / 2 for beat in range(16)), (0.0, 2.0, 4.0, 6.0))
 STRUMS = strummed("C=x32010 " * 4).notes
@@ -30,17 +30,6 @@ def test_free_time_changes_stay_where_they_were_heard():
 def test_one_short_strum_keeps_its_chord():
     stab = strum(0.9, "x32010", seconds=0.2)
     assert "C" in dict(changes(stab, [(0.9, "C"), (1.1, "N.C.")])).values()
-
-
-def test_a_single_note_line_gets_no_chords():
-    melody = [note(i / 4, midi, seconds=0.3) for i, midi in enumerate([60, 64, 67, 72] * 4)]
-    assert changes(melody, [(0, "C")]) == [(0, "N.C.")]
-
-
-def test_ringing_arpeggios_and_power_chords_are_chords():
-    arpeggio = [note(i / 4, midi, seconds=1) for i, midi in enumerate([48, 52, 55, 60] * 4)]
-    assert changes(arpeggio, [(0, "C")]) == [(0, "C")]
-    assert changes(strummed("A5=57xxxx").notes, [(0, "A5")]) == [(0, "A5")]
 
 
 @given(st.dictionaries(st.floats(0, 8), st.sampled_from(["C", "G", "Am", "N.C."]), max_size=12))
