@@ -58,11 +58,12 @@ def _own_takes(folder: Path, data: Path) -> list[Take]:
 
 
 def _refuse_held_out(recordings: Iterable[Path], data: Path) -> None:
-    """Knows a validation take by its name, and any other held-out file by its content."""
+    """Knows a file by its content, and a validation take by its name too, in case it was cut."""
+    kept = [*audio_files(data / held_out.FOLDER), *audio_files(data / "montefiore")]
+    kept += filter(None, (guitarset.audio_path(data, name) for name in guitarset.VALIDATION_TAKES))
     by_size = defaultdict(list)
-    for folder in (held_out.FOLDER, "montefiore"):
-        for path in audio_files(data / folder):
-            by_size[path.stat().st_size].append(path)
+    for path in kept:
+        by_size[path.stat().st_size].append(path)
     for path in recordings:
         if any(name in path.name for name in guitarset.VALIDATION_TAKES) or any(
             filecmp.cmp(path, other, shallow=False) for other in by_size[path.stat().st_size]

@@ -1,6 +1,6 @@
 """What every data set yields: takes, with the labels they have and what they may be used for."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -68,10 +68,14 @@ class Take:
 
     def samples(self) -> np.ndarray:
         """Mono, as serving hears it; stems are summed."""
-        files = [self.audio] if self.audio else self.stems.values()
-        return np.sum([decode(file).samples for file in files], axis=0)
+        return summed([self.audio] if self.audio else self.stems.values())
 
 
 class DataSet(Protocol):
     def __call__(self, data: Path) -> Iterator[Take]:
         """The takes that are in the data folder; none if the set is not."""
+
+
+def summed(files: Iterable[Path]) -> np.ndarray:
+    """The recordings, which must be of one length, sounding together."""
+    return np.sum([decode(file).samples for file in files], axis=0)

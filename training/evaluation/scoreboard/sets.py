@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import cycle, islice
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +15,7 @@ from tabbot.inference.music.transcription import Transcription
 from tabbot.inference.notation import build_score
 from tabbot.training.datasets.catalogue import DATA_SETS, takes_of
 from tabbot.training.datasets.symbolic import fingered
-from tabbot.training.datasets.take import Label, Take
+from tabbot.training.datasets.take import Label, Take, summed
 from tabbot.training.evaluation.scoreboard import SETS, measures, pyin
 from tabbot.training.evaluation.scoreboard.results import (
     Measures,
@@ -27,7 +27,6 @@ from tabbot.training.evaluation.scoreboard.results import (
 from tabbot.training.evaluation.scoreboard.serving import instrument_of, notes_of, serve, sound_of
 
 _UNDER_THE_BAND = 10 ** (-4 / 20)  # in RMS
-_CLASSTAB_EVERY, _CLASSTAB_NOTES = 2, 300  # a fixed part, since the whole is slow
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +38,7 @@ class _Bench:
     def serve(self, *files: Path) -> Transcription | None:
         """Several files are heard as their sum."""
         if files not in self.served:
-            self.served[files] = serve(self.model, files[0] if len(files) == 1 else _sum(files))
+            self.served[files] = serve(self.model, files[0] if len(files) == 1 else summed(files))
         return self.served[files]
 
 
@@ -69,7 +68,7 @@ def _lone_notes(instrument: str, bench: _Bench) -> Scored:
         if take.audio and take.instrument == instrument:
             result = serve(bench.model, take.audio)
             scores = measures.lone_note_measures(take.annotation.notes[0], notes_of(result))
-            yield take.name, scores | _naming(result, instrument)
+            yield take.name, scores | _naming(result, instrument) | _page(result)
 
 
 def _solo_recordings(name: str, bench: _Bench) -> Scored:
@@ -103,7 +102,7 @@ def _multitracks(bench: _Bench) -> Scored:
         counts = len(notes_of(backing, "guitar")), len(notes_of(guitar, "guitar"))
         scores["guitar notes for the backing alone"] = counts
         scores |= _naming(guitar, "guitar") | {measures.REFUSED: (mix is None, 1)}
-        yield song.name, scores | (measures.page_measures(build_score(mix)) if mix else {})
+        yield song.name, scores | _page(mix)
 
 
 def _bass_stems(bench: _Bench) -> Scored:
@@ -113,12 +112,12 @@ def _bass_stems(bench: _Bench) -> Scored:
             "frames that agree with pYIN": pyin.agreement(pitches, notes_of(result, "bass")),
             "the same, whatever it is called": pyin.agreement(pitches, notes_of(result)),
         }
-        yield song.name, scores | _naming(result, "bass")
+        yield song.name, scores | _naming(result, "bass") | _page(result)
 
 
 def _amped_in_band(bench: _Bench) -> Scored:
     """Each lick and solo under the next song's backing, which is looped to its length."""
-    backings = [_sum(_backing(song)) for song in takes_of("multitracks", bench.data)]
+    backings = [summed(_backing(song)) for song in takes_of("multitracks", bench.data)]
     licks = (take for take in takes_of("amped", bench.data) if not take.name.endswith("_comp"))
     for take, backing in zip(licks, cycle(backings)):
         lick = take.samples()
@@ -130,8 +129,8 @@ def _amped_in_band(bench: _Bench) -> Scored:
 
 def _classtab(bench: _Bench) -> Scored:
     """The hand model alone: it is given the pitches and the tuning."""
-    for take in islice(takes_of("classtab", bench.data), 0, None, _CLASSTAB_EVERY):
-        truth = take.annotation.notes[:_CLASSTAB_NOTES]
+    for take in takes_of("classtab", bench.data):
+        truth = take.annotation.notes
         pitches = tuple(replace(note, string=None, fret=None) for note in truth)
         played = fingered(replace(take.annotation, notes=pitches))
         right = sum(true.string == note.string for true, note in zip(truth, played, strict=True))
@@ -147,6 +146,10 @@ def _naming(result: Transcription | None, instrument: str) -> Measures:
     }
 
 
+def _page(result: Transcription | None) -> Measures:
+    return measures.page_measures(build_score(result)) if result else {}
+
+
 def _gain(model: Model, song: Take, mix: np.ndarray, part: str) -> Share:
     separated = sound_of(model, mix, part)
     if separated is None:
@@ -157,10 +160,6 @@ def _gain(model: Model, song: Take, mix: np.ndarray, part: str) -> Share:
 
 def _backing(song: Take) -> list[Path]:
     return [path for part, path in song.stems.items() if part != "guitar"]
-
-
-def _sum(files: Sequence[Path]) -> np.ndarray:
-    return np.sum([decode(file).samples for file in files], axis=0)
 
 
 # Each row's scorer, and the data sets that it reads

@@ -39,6 +39,10 @@ def format_scoreboard(board: Scoreboard, baseline: Scoreboard | None = None) -> 
     comparable = before.keys() >= board.sets.keys()
     was = _joined([before[name] for name in board.sets]) if comparable else None
     others += _other_lines("all", whole, was, [m for m in _OVER_ALL_SETS if m in whole.figures])
+    if ratio := _doubt_ratio(whole):
+        earlier = was and _doubt_ratio(was)
+        change = f"{ratio - earlier:+.2f}" if earlier else ""
+        others.append(["", "the first over the second", f"{ratio:.2f}", "", change])
     heading = f"{title}. Figures are pooled, with the median take in brackets."
     return "\n\n".join([heading, _aligned(table), *([_aligned(others)] if others[1:] else [])])
 
@@ -63,6 +67,12 @@ def _other_lines(
         figure = row.figures[measure]
         change = _change(figure, before.figures.get(measure, _NOTHING)) if before else ""
         yield ["" if number else name, measure, _cell(figure), f"{figure.out_of:.0f}", change]
+
+
+def _doubt_ratio(row: Row) -> float | None:
+    marked = row.figures.get(measures.ERRORS_MARKED, _NOTHING).pooled
+    unmarked = row.figures.get(measures.ERRORS_UNMARKED, _NOTHING).pooled
+    return marked / unmarked if marked and unmarked else None
 
 
 def _joined(rows: Sequence[Row]) -> Row:
