@@ -70,9 +70,7 @@ def read_annotation(data: Path, name: str) -> Annotation:
             onset, offset, midi = row["time"], row["time"] + row["duration"], round(row["value"])
             first, last = np.searchsorted(contour[:, 0], (onset, offset))
             fret = midi - STANDARD_TUNING[-string]
-            note = Note(
-                max(onset - late, 0), offset - late, midi, 1.0, (), string=string, fret=fret
-            )
+            note = Note(max(onset - late, 0), offset - late, midi, string=string, fret=fret)
             notes.append((note, contour[first:last] - (late, 0)))
     notes.sort(key=lambda pair: pair[0].onset)
     beats = tracks("beat_position")[0]["data"]

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tabbot.inference.music.constants import STANDARD_TUNING
+from tabbot.inference.music.instrument import Instrument
 from tabbot.inference.music.performance import Note
 from tabbot.training.datasets.folder import audio_files, folder_takes
 from tabbot.training.datasets.label_files import read_labels
@@ -23,14 +24,14 @@ def single_notes(data: Path) -> Iterator[Take]:
     licences = {row["instrument"]: row["licence"] for row in _rows(folder / "credits.csv")}
     for row in _rows(folder / "index.csv"):
         string, fret = (int(row[key]) if row[key] else None for key in ("string", "fret"))
-        note = Note(0.0, 0.0, int(row["midi"]), 1.0, (), string=string, fret=fret)
+        note = Note(0.0, 0.0, int(row["midi"]), string=string, fret=fret)
+        instrument = Instrument(row["family"].partition("-")[0])
         yield Take(
             row["file"].rpartition(".")[0],
             Split.EVALUATION,
             licences.get(row["instrument"], "none stated"),
-            Annotation((note,)),
+            Annotation((note,), instrument=instrument, tuning=instrument.usual_tuning),
             folder / row["file"],
-            instrument=row["family"].partition("-")[0],
         )
 
 
@@ -48,7 +49,8 @@ def power_chords(data: Path) -> Iterator[Take]:
 
 def unlabelled(data: Path) -> Iterator[Take]:
     for take in folder_takes(data / FOLDER / "unlabelled", Split.EVALUATION, "none stated"):
-        yield replace(take, instrument="bass") if take.name.endswith("-bass") else take
+        bass = Annotation(instrument=Instrument.BASS, tuning=Instrument.BASS.usual_tuning)
+        yield replace(take, annotation=bass) if take.name.endswith("-bass") else take
 
 
 def multitracks(data: Path) -> Iterator[Take]:
@@ -64,20 +66,12 @@ def classtab(data: Path) -> Iterator[Take]:
     path = data / FOLDER / "classtab.jsonl.gz"
     for line in gzip.decompress(path.read_bytes()).splitlines() if path.exists() else ():
         tab = json.loads(line)
-        notes = tuple(
-            Note(
-                number * _EVENT_SECONDS,
-                (number + 1) * _EVENT_SECONDS,
-                STANDARD_TUNING[-string] + fret,
-                1.0,
-                (),
-                string=string,
-                fret=fret,
-            )
-            for number, event in enumerate(tab["events"])
-            for string, fret in sorted(event, key=lambda at: STANDARD_TUNING[-at[0]] + at[1])
-        )
-        yield Take(tab["name"], Split.EVALUATION, "study and research", Annotation(notes))
+        notes = []
+        for number, event in enumerate(tab["events"]):
+            times = number * _EVENT_SECONDS, (number + 1) * _EVENT_SECONDS
+            struck = sorted((STANDARD_TUNING[-s] + fret, s, fret) for s, fret in event)
+            notes += [Note(*times, midi, string=s, fret=fret) for midi, s, fret in struck]
+        yield Take(tab["name"], Split.EVALUATION, "study and research", Annotation(tuple(notes)))
 
 
 def _rows(path: Path) -> list[dict[str, str]]:

@@ -1,6 +1,5 @@
 """The MIDI or JSON file that labels the recording beside it."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -9,12 +8,13 @@ import mir_eval
 import msgspec
 
 from tabbot.inference.errors import TabbotError
-from tabbot.inference.music.constants import STANDARD_TUNING
+from tabbot.inference.music.instrument import Instrument, Tuning
 from tabbot.inference.music.performance import Note, Technique
 from tabbot.training.datasets.take import Annotation, LabelledSpan
 
 SUFFIXES = (".json", ".mid", ".midi")  # the first that is there is read
 _DRUM_CHANNEL = 9
+_BASS_PROGRAMS = range(32, 40)
 
 _Seconds = Annotated[float, msgspec.Meta(ge=0)]
 _Midi = Annotated[int, msgspec.Meta(ge=0, le=127)]
@@ -43,28 +43,31 @@ class _Labels(msgspec.Struct):
     chords: list[_ChordRecord | LabelledSpan] = []
     beats: tuple[float, ...] = ()
     downbeats: tuple[float, ...] = ()
-    tuning: tuple[_Midi, ...] = STANDARD_TUNING
+    instrument: Instrument | None = None
+    tuning: tuple[_Midi, ...] | None = None
     capo: int = 0
 
 
 def read_labels(path: Path) -> Annotation:
     try:
-        annotation = _read_json(path) if path.suffix.lower() == ".json" else _read_midi(path)
+        if path.suffix.lower() == ".json":
+            return _annotation(msgspec.json.decode(path.read_text("utf-8-sig"), type=_Labels))
+        return _annotation(_read_midi(path))
     except (OSError, EOFError, ValueError, mir_eval.chord.InvalidChordException) as error:
         reason = str(error).rstrip(".") or "it is cut short"
         raise TabbotError(f"I can't read the labels in {path}: {reason}.") from error
-    return replace(annotation, notes=tuple(sorted(annotation.notes, key=lambda note: note.onset)))
 
 
-def _read_json(path: Path) -> Annotation:
-    labels = msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=_Labels)
-    tuning = tuple(pitch + labels.capo for pitch in labels.tuning)
+def _annotation(labels: _Labels) -> Annotation:
     records = [_as_record(row) if isinstance(row, list) else row for row in labels.notes]
     if labels.techniques is not None:
         if len(labels.techniques) != len(records):
             raise ValueError("`techniques` needs one list for each note")
         for record, names in zip(records, labels.techniques, strict=True):
             record.techniques = names
+    records.sort(key=lambda record: record.onset)
+    instrument, tuning = _set_up(labels, min((record.midi for record in records), default=127))
+    tuning = tuple(pitch + labels.capo for pitch in tuning)
     chords = tuple(c if isinstance(c, tuple) else (c.start, c.end, c.label) for c in labels.chords)
     for _, _, label in chords:
         mir_eval.chord.validate_chord_label(label)
@@ -73,9 +76,19 @@ def _read_json(path: Path) -> Annotation:
         beats=labels.beats,
         downbeats=labels.downbeats,
         played_chords=chords,
+        instrument=instrument,
         tuning=tuning,
         has_techniques=any(record.techniques is not None for record in records),
     )
+
+
+def _set_up(labels: _Labels, lowest: int) -> tuple[Instrument, Tuning]:
+    """What is not given is the most usual that fits the rest and reaches the lowest note."""
+    for instrument in [labels.instrument] if labels.instrument else Instrument:
+        for tuning in [labels.tuning] if labels.tuning else instrument.tunings.values():
+            if instrument.can_be_tuned_to(tuning) and min(tuning) + labels.capo <= lowest:
+                return instrument, tuning
+    raise ValueError("the instrument, the tuning and the lowest note do not fit each other")
 
 
 def _as_record(row: list[float | None]) -> _NoteRecord:
@@ -83,7 +96,9 @@ def _as_record(row: list[float | None]) -> _NoteRecord:
     return msgspec.convert(fields, _NoteRecord, strict=False)
 
 
-def _as_note(record: _NoteRecord, tuning: tuple[int, ...]) -> Note:
+def _as_note(record: _NoteRecord, tuning: Tuning) -> Note:
+    if record.offset < record.onset:
+        raise ValueError(f"the note at {record.onset} s ends before it starts")
     string = record.string
     if string is not None and not (1 <= string <= len(tuning) and tuning[-string] <= record.midi):
         raise ValueError(f"string {string} cannot play the note at {record.onset} s in this tuning")
@@ -92,8 +107,6 @@ def _as_note(record: _NoteRecord, tuning: tuple[int, ...]) -> Note:
         record.onset,
         record.offset,
         record.midi,
-        1.0,
-        (),
         techniques=frozenset(technique for technique in Technique if technique in names),
         bend=record.bend,
         string=string,
@@ -101,16 +114,22 @@ def _as_note(record: _NoteRecord, tuning: tuple[int, ...]) -> Note:
     )
 
 
-def _read_midi(path: Path) -> Annotation:
-    notes, time = [], 0.0
+def _read_midi(path: Path) -> _Labels:
+    labels, time, programs = _Labels(), 0.0, []
     sounding: dict[tuple[int, int], float] = {}  # channel and pitch -> onset
     for message in mido.MidiFile(path):
         time += message.time
-        if message.type in ("note_on", "note_off") and message.channel != _DRUM_CHANNEL:
+        if getattr(message, "channel", None) == _DRUM_CHANNEL:
+            continue
+        if message.type == "program_change":
+            programs.append(message.program)
+        elif message.type in ("note_on", "note_off"):
             key = message.channel, message.note
             if key in sounding:
-                notes.append(Note(sounding.pop(key), time, message.note, 1.0, ()))
+                labels.notes.append(_NoteRecord(sounding.pop(key), time, message.note))
             if message.type == "note_on" and message.velocity:
                 sounding[key] = time
-    notes += [Note(onset, time, midi, 1.0, ()) for (_, midi), onset in sounding.items()]
-    return Annotation(notes=tuple(notes))
+    labels.notes += [_NoteRecord(onset, time, midi) for (_, midi), onset in sounding.items()]
+    if programs and all(program in _BASS_PROGRAMS for program in programs):
+        labels.instrument = Instrument.BASS
+    return labels

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from tabbot.inference.arranging.fingering.decoder import finger
 from tabbot.inference.music.chord import ChordSpan
-from tabbot.inference.music.instrument import Instrument
 from tabbot.inference.music.performance import HeardPart, Note, Performance
 from tabbot.inference.music.transcription import Part
 from tabbot.training.datasets.chord_labels import chord_spans
@@ -18,24 +17,24 @@ def as_performance(annotation: Annotation, *, string_certainty: float = 0.9) -> 
 
     def heard(note: Note) -> Note:
         evidence = tuple(string_certainty if s == note.string else doubt for s in strings)
-        flat = (1 / len(strings),) * len(strings)
-        evidence = evidence if note.string else flat
-        return replace(note, string_evidence=evidence, string=None, fret=None)
+        return replace(
+            note, string_evidence=evidence if note.string else (), string=None, fret=None
+        )
 
     end = max(note.offset for note in annotation.notes)
     if annotation.lead_sheet:
         end = max(end, annotation.lead_sheet[-1][1])
     chords = chord_spans(annotation.lead_sheet) if annotation.comping else []
-    guitar = HeardPart(Instrument.GUITAR, tuple(map(heard, annotation.notes)))
-    return Performance(0.0, end, (guitar,), tuple(chords) or (ChordSpan(0.0, end, None),))
+    part = HeardPart(annotation.instrument, tuple(map(heard, annotation.notes)))
+    return Performance(0.0, end, (part,), tuple(chords) or (ChordSpan(0.0, end, None),))
 
 
 def fingered(annotation: Annotation) -> tuple[Note, ...]:
-    """The notes as the hand model plays them, following any strings that are given."""
-    performance = as_performance(annotation)
-    return finger(
-        performance.parts[0], Part(Instrument.GUITAR, annotation.tuning), performance.chords
-    )
+    """The notes as the hand model plays them. Strings that are given are kept."""
+    instrument, tuning = annotation.instrument, annotation.tuning
+    written = HeardPart(instrument, annotation.notes, tuning=tuning, written=True)
+    silence = ChordSpan(0.0, max(note.offset for note in annotation.notes), None)
+    return finger(written, Part(instrument, tuning), (silence,))
 
 
 def with_likely_strings(annotation: Annotation) -> Annotation:
@@ -43,7 +42,7 @@ def with_likely_strings(annotation: Annotation) -> Annotation:
     tuning = annotation.tuning
 
     def nearest(midi: int) -> int:
-        return len(tuning) - max(sum(pitch <= midi for pitch in tuning) - 1, 0)
+        return len(tuning) - tuning.index(max(pitch for pitch in tuning if pitch <= midi))
 
     pairs = zip(annotation.notes, fingered(annotation), strict=True)
     notes = (replace(n, string=n.string or guess.string or nearest(n.midi)) for n, guess in pairs)

@@ -10,6 +10,7 @@ import numpy as np
 
 from tabbot.inference.audio.decoding import decode
 from tabbot.inference.music.constants import STANDARD_TUNING
+from tabbot.inference.music.instrument import Instrument, Tuning
 from tabbot.inference.music.performance import Note
 
 LabelledSpan = tuple[float, float, str]  # start, end, Harte label
@@ -38,7 +39,8 @@ class Annotation:
     downbeats: tuple[float, ...] = ()
     played_chords: tuple[LabelledSpan, ...] = ()
     lead_sheet: tuple[LabelledSpan, ...] = ()  # the song's harmony, under a solo too
-    tuning: tuple[int, ...] = STANDARD_TUNING
+    instrument: Instrument = Instrument.GUITAR
+    tuning: Tuning = STANDARD_TUNING
     comping: bool = False  # plays the lead sheet's chords
     has_techniques: bool = False  # a note without a mark is known to be plain
 
@@ -63,7 +65,6 @@ class Take:
     annotation: Annotation = field(default_factory=Annotation)
     audio: Path | None = None  # None for a score, or a song that comes as stems
     stems: Mapping[str, Path] = field(default_factory=dict)
-    instrument: str = "guitar"
     rebuilt: bool = False  # from a spectrogram: the timing is true and the highs are smeared
 
     def samples(self) -> np.ndarray:

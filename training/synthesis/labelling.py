@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from tabbot.inference.music.chord import QUALITIES, Chord, ChordSpan
+from tabbot.inference.music.instrument import Instrument
 from tabbot.inference.music.performance import Note, Technique
 from tabbot.training.datasets.catalogue import takes_to_train_on
 from tabbot.training.datasets.chord_labels import chord_spans
@@ -34,6 +35,7 @@ class TrainingTake:
     string_trust: float  # that the sound shows the piece's strings: 0 where they were guessed
     labels: frozenset[Label]
     rebuilt: bool
+    instrument: Instrument
 
 
 def training_takes(
@@ -46,7 +48,8 @@ def training_takes(
         if Label.STRINGS not in labels:
             annotation, trust = with_likely_strings(annotation), 0.0
         audio = take.samples if take.audio else None
-        yield TrainingTake(take.name, piece_from(annotation), audio, trust, labels, take.rebuilt)
+        piece, instrument = piece_from(annotation), annotation.instrument
+        yield TrainingTake(take.name, piece, audio, trust, labels, take.rebuilt, instrument)
 
 
 def piece_from(annotation: Annotation) -> Piece:

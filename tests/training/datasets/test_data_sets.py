@@ -26,9 +26,10 @@ def record(path, labels=ONE_NOTE, seed=0):
     return path
 
 
-def write_midi(path, pitches):
+def write_midi(path, pitches, program):
     """A beat a note at 60 beats a minute, beside a drum."""
     track = mido.MidiTrack([mido.MetaMessage("set_tempo", tempo=1_000_000)])
+    track.append(mido.Message("program_change", program=program))
     for pitch in pitches:
         track.append(mido.Message("note_on", note=36, channel=9))
         track.append(mido.Message("note_on", note=pitch))
@@ -56,15 +57,23 @@ def test_a_folder_gives_pieces_with_their_sound_and_labels(tmp_path):
     assert take.audio().shape == (11_025,)
 
 
-@pytest.mark.parametrize("pitches", [(52, 55, 57), (38, 45, 50), (28, 33, 38)])
-def test_midi_gets_playable_strings_that_are_not_trusted(tmp_path, pitches):
-    write_midi(record(tmp_path / "lick.flac", None).with_suffix(".mid"), pitches)
+@pytest.mark.parametrize(
+    ("pitches", "program", "instrument"),
+    [
+        ((52, 55, 57), 27, "guitar"),
+        ((38, 45, 50), 0, "guitar"),
+        ((28, 33, 38), 0, "bass"),
+        ((40, 43, 45), 33, "bass"),
+    ],
+)
+def test_midi_gets_playable_strings_that_are_not_trusted(tmp_path, pitches, program, instrument):
+    write_midi(record(tmp_path / "lick.flac", None).with_suffix(".mid"), pitches, program)
     (take,) = training_takes(tmp_path / "data", [str(tmp_path)])
     assert [(n.onset, n.offset, n.midi) for n in take.piece.notes] == [
         pytest.approx((beat, beat + 1, pitch)) for beat, pitch in enumerate(pitches)
     ]
     assert all(0 <= take.piece.fret(note) <= 12 for note in take.piece.notes)
-    assert (take.string_trust, take.labels) == (0, {Label.NOTES})
+    assert (take.instrument, take.string_trust, take.labels) == (instrument, 0, {Label.NOTES})
 
 
 def test_tabbots_own_json_is_a_label_file(tmp_path):
@@ -87,6 +96,7 @@ def test_tabbots_own_json_is_a_label_file(tmp_path):
         ("take.json", '{"notes": [[1, 0.5, 40, 6]]}'),
         ("take.json", '{"notes": [[0, 1, 40, 6]], "techniques": []}'),
         ("take.json", '{"notes": [[0, 1, 40, 6]], "chords": [[0, 1, "H:maj"]]}'),
+        ("take.json", '{"notes": [[0, 1, 10]]}'),
         ("take.mid", "MThd"),
     ],
 )
@@ -107,7 +117,7 @@ def test_a_source_with_nothing_to_learn_is_refused(tmp_path):
 def test_held_out_recordings_cannot_be_trained_on_from_any_folder(tmp_path):
     data = tmp_path / "data"
     scored = record(data / "eval/electric/lick.wav")
-    validation = record(data / f"guitarset/audio_mono-mic/{VALIDATION_TAKES[0]}_mic.wav", seed=1)
+    validation = record(data / f"guitarset/audio_mono-mic/{VALIDATION_TAKES[0]}_mic.wav", None, 1)
     shutil.copy(scored, record(tmp_path / "copied/mine.wav"))
     shutil.copy(validation, record(tmp_path / "renamed/mine.wav"))
     record(tmp_path / f"cut/{VALIDATION_TAKES[1]} start.wav", seed=2)

@@ -55,7 +55,7 @@ def test_a_modelled_note_has_its_pitch_and_its_stiffness(string, fret, midi):
 def labelled(pitch_at):
     times = np.arange(0, 1, 0.0116)
     contour = np.column_stack([times, pitch_at(times)])
-    note = Note(0, 1, round(contour[:, 1].mean()), 1.0, (), string=3)
+    note = Note(0, 1, round(contour[:, 1].mean()), string=3)
     return piece_from(Annotation((note,), (contour,))).notes[0]
 
 

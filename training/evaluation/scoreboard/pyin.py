@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import soxr
@@ -14,7 +15,7 @@ from tabbot.inference.music.performance import Note
 from tabbot.training.evaluation.scoreboard.results import Share
 
 _RATE, _HOP = SAMPLE_RATE // 2, 256
-_SETTINGS = {"fmin": 29.0, "fmax": 400.0, "frame_length": 1536, "resolution": 0.2}
+_SETTINGS: dict[str, Any] = {"fmin": 29.0, "fmax": 400.0, "frame_length": 1536, "resolution": 0.2}
 _SURE = 0.5  # the probability that a frame has a pitch
 
 

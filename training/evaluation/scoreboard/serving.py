@@ -9,6 +9,7 @@ import soundfile
 from tabbot.inference.errors import NoGuitarError
 from tabbot.inference.hearing.model import Model
 from tabbot.inference.music.constants import SAMPLE_RATE
+from tabbot.inference.music.instrument import Instrument
 from tabbot.inference.music.performance import Note
 from tabbot.inference.music.transcription import Transcription
 from tabbot.inference.pipeline import transcribe
@@ -22,16 +23,16 @@ def serve(model: Model, sound: Path | np.ndarray) -> Transcription | None:
         return None
 
 
-def instrument_of(result: Transcription | None) -> str | None:
-    return result.instrument if result else None
-
-
-def notes_of(result: Transcription | None, instrument: str | None = None) -> tuple[Note, ...]:
+def notes_of(
+    result: Transcription | None, instrument: Instrument | None = None
+) -> tuple[Note, ...]:
     """The notes of that instrument's part, or else of the part that is shown first."""
-    return result.notes if result and instrument in (None, instrument_of(result)) else ()
+    if result is None or instrument is None:
+        return result.notes if result else ()
+    return next((part.notes for part in result.parts if part.instrument is instrument), ())
 
 
-def sound_of(model: Model, mix: np.ndarray, instrument: str) -> np.ndarray | None:
+def sound_of(model: Model, mix: np.ndarray, instrument: Instrument) -> np.ndarray | None:
     """That part's separated sound. None, since no model separates."""
     return None
 

@@ -11,6 +11,7 @@ import numpy as np
 from tabbot.inference.audio.decoding import decode
 from tabbot.inference.errors import TabbotError
 from tabbot.inference.hearing.model import Model, load_model
+from tabbot.inference.music.instrument import Instrument
 from tabbot.inference.music.transcription import Transcription
 from tabbot.inference.notation import build_score
 from tabbot.training.datasets.catalogue import DATA_SETS, takes_of
@@ -24,8 +25,9 @@ from tabbot.training.evaluation.scoreboard.results import (
     make_row,
     read_scoreboard,
 )
-from tabbot.training.evaluation.scoreboard.serving import instrument_of, notes_of, serve, sound_of
+from tabbot.training.evaluation.scoreboard.serving import notes_of, serve, sound_of
 
+GUITAR, BASS = Instrument.GUITAR, Instrument.BASS
 _UNDER_THE_BAND = 10 ** (-4 / 20)  # in RMS
 
 
@@ -63,9 +65,9 @@ def scoreboard_of(source: Path | None, data: Path, names: Sequence[str] = ()) ->
     return Scoreboard(str(source or "The bundled model"), rows)
 
 
-def _lone_notes(instrument: str, bench: _Bench) -> Scored:
+def _lone_notes(instrument: Instrument, bench: _Bench) -> Scored:
     for take in takes_of("notes", bench.data):
-        if take.audio and take.instrument == instrument:
+        if take.audio and take.annotation.instrument == instrument:
             result = serve(bench.model, take.audio)
             scores = measures.lone_note_measures(take.annotation.notes[0], notes_of(result))
             yield take.name, scores | _naming(result, instrument) | _page(result)
@@ -76,7 +78,7 @@ def _solo_recordings(name: str, bench: _Bench) -> Scored:
         assert take.audio
         result, annotation = serve(bench.model, take.audio), take.annotation
         heard, score = notes_of(result), result and build_score(result)
-        scores = _naming(result, take.instrument)
+        scores = _naming(result, take.annotation.instrument)
         if Label.NOTES in annotation.labels:
             scores |= measures.note_measures(annotation.notes, heard)
             scores |= measures.doubt_measures(annotation.notes, heard, score.bars if score else ())
@@ -92,27 +94,27 @@ def _multitracks(bench: _Bench) -> Scored:
     for song in takes_of("multitracks", bench.data):
         mix, samples = bench.serve(*song.stems.values()), song.samples()
         scores = measures.song_measures(song.annotation, mix)
-        for part in ("guitar", "bass"):
+        for part in (GUITAR, BASS):
             alone = notes_of(bench.serve(song.stems[part]), part)
             scores[f"{part} in the mix against its stem, F1"] = measures.f1(
                 alone, notes_of(mix, part)
             )
             scores[f"{part} separated, gain in SI-SDR"] = _gain(bench.model, song, samples, part)
-        guitar, backing = bench.serve(song.stems["guitar"]), bench.serve(*_backing(song))
-        counts = len(notes_of(backing, "guitar")), len(notes_of(guitar, "guitar"))
+        guitar, backing = bench.serve(song.stems[GUITAR]), bench.serve(*_backing(song))
+        counts = len(notes_of(backing, GUITAR)), len(notes_of(guitar, GUITAR))
         scores["guitar notes for the backing alone"] = counts
-        scores |= _naming(guitar, "guitar") | {measures.REFUSED: (mix is None, 1)}
+        scores |= _naming(guitar, GUITAR) | {measures.REFUSED: (mix is None, 1)}
         yield song.name, scores | _page(mix)
 
 
 def _bass_stems(bench: _Bench) -> Scored:
     for song in takes_of("multitracks", bench.data):
-        result, pitches = bench.serve(song.stems["bass"]), pyin.sure_pitches(song.stems["bass"])
+        result, pitches = bench.serve(song.stems[BASS]), pyin.sure_pitches(song.stems[BASS])
         scores = {
-            "frames that agree with pYIN": pyin.agreement(pitches, notes_of(result, "bass")),
+            "frames that agree with pYIN": pyin.agreement(pitches, notes_of(result, BASS)),
             "the same, whatever it is called": pyin.agreement(pitches, notes_of(result)),
         }
-        yield song.name, scores | _naming(result, "bass") | _page(result)
+        yield song.name, scores | _naming(result, BASS) | _page(result)
 
 
 def _amped_in_band(bench: _Bench) -> Scored:
@@ -123,7 +125,7 @@ def _amped_in_band(bench: _Bench) -> Scored:
         lick = take.samples()
         band = np.resize(backing, len(lick))
         result = serve(bench.model, band + lick * (_UNDER_THE_BAND * band.std() / lick.std()))
-        scores = measures.note_measures(take.annotation.notes, notes_of(result, "guitar"))
+        scores = measures.note_measures(take.annotation.notes, notes_of(result, GUITAR))
         yield take.name, scores | {measures.REFUSED: (result is None, 1)}
 
 
@@ -137,12 +139,16 @@ def _classtab(bench: _Bench) -> Scored:
         yield take.name, {measures.ON_STRING: (right, len(truth))}
 
 
-def _naming(result: Transcription | None, instrument: str) -> Measures:
-    named = instrument_of(result)
+def _naming(result: Transcription | None, instrument: Instrument) -> Measures:
+    named = result and result.instrument
     return {
-        measures.REFUSED: (result is None, 1),
+        measures.REFUSED: (not notes_of(result), 1),
         measures.INSTRUMENT: (named == instrument, 1),
-        **({measures.CALLED_UKULELE: (named == "ukulele", 1)} if instrument == "guitar" else {}),
+        **(
+            {measures.CALLED_UKULELE: (named == Instrument.UKULELE, 1)}
+            if instrument == GUITAR
+            else {}
+        ),
     }
 
 
@@ -150,7 +156,7 @@ def _page(result: Transcription | None) -> Measures:
     return measures.page_measures(build_score(result)) if result else {}
 
 
-def _gain(model: Model, song: Take, mix: np.ndarray, part: str) -> Share:
+def _gain(model: Model, song: Take, mix: np.ndarray, part: Instrument) -> Share:
     separated = sound_of(model, mix, part)
     if separated is None:
         return 0, 0
@@ -159,13 +165,13 @@ def _gain(model: Model, song: Take, mix: np.ndarray, part: str) -> Share:
 
 
 def _backing(song: Take) -> list[Path]:
-    return [path for part, path in song.stems.items() if part != "guitar"]
+    return [path for part, path in song.stems.items() if part != GUITAR]
 
 
 # Each row's scorer, and the data sets that it reads
 _SCORERS: dict[str, tuple[Callable[[_Bench], Scored], tuple[str, ...]]] = {
-    "notes": (partial(_lone_notes, "guitar"), ("notes",)),
-    "bass-notes": (partial(_lone_notes, "bass"), ("notes",)),
+    "notes": (partial(_lone_notes, GUITAR), ("notes",)),
+    "bass-notes": (partial(_lone_notes, BASS), ("notes",)),
     **{
         name: (partial(_solo_recordings, name), (name,))
         for name in ("power-chords", "electric", "amped", "validation", "unlabelled")
