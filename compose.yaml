@@ -6,9 +6,16 @@ x-tabbot: &tabbot
   environment:
     TABBOT_STATE_DIR: /state
     TABBOT_MODEL_DIR: /models
+    TABBOT_HTTP_HOST: 0.0.0.0 # inside the container; `ports` keeps it to this machine
+  ports: ["127.0.0.1:${TABBOT_HTTP_PORT:-8765}:${TABBOT_HTTP_PORT:-8765}"]
   volumes:
     - state:/state
-    - ./state/models:/models:ro
+    # The checkout has this folder. If Docker made it, it would belong to root.
+    - type: bind
+      source: ./state/models
+      target: /models
+      read_only: true
+      bind: { create_host_path: false }
   restart: unless-stopped
   stop_grace_period: 30s
   read_only: true

@@ -3,9 +3,12 @@
 import asyncio
 import itertools
 import json
+import random
+import re
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections import Counter
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,13 +20,50 @@ Json = dict[str, Any]
 TOKEN = "loopback.token-that-must-stay-out-of-logs"
 BOT, ADMIN = 1, 2
 SERVERS = (11 << 22, 12 << 22, 13 << 22)  # each has one text channel, whose id is one higher
+FOREIGN = 14 << 22  # a server that the bot has not joined
+BOT_ROLE = 3
+EPHEMERAL = 1 << 6
+# The last two come after Discord has acted, so that the bot cannot tell whether it has.
+FAILURES = ("429", "500", "503", "dropped", "502 after", "dropped after")
 MESSAGE_CONTENT_INTENT, MESSAGE_CONTENT_FLAG = 1 << 15, 1 << 19
 EVERYTHING = str(discord.Permissions.all().value)
+SEND_MESSAGES = str(discord.Permissions(send_messages=True).value)
+_CONTENT = web.RequestKey("content", tuple)
 _PROGRESS = ("You're number", "Working on it")
 
 
 @dataclass
+class Message:
+    """As it stands now."""
+
+    id: int
+    author: int
+    server: int
+    body: Json
+    files: dict[str, bytes] = field(default_factory=dict)
+    edits: int = 0
+
+    @property
+    def text(self) -> str:
+        return self.body.get("content") or ""
+
+    @property
+    def private(self) -> bool:
+        return bool(self.body.get("flags", 0) & EPHEMERAL)
+
+    def payload(self) -> Json:
+        body = dict(self.body)
+        if self.author == BOT:
+            file = {"id": "1", "size": 0, "url": "", "proxy_url": ""}
+            body["attachments"] = [file | {"filename": name} for name in self.files]
+        return message(self.id, self.author, self.server) | body
+
+
+@dataclass
 class Said:
+    """A message of the bot's, as it was when it answered."""
+
+    id: int
     text: str
     files: dict[str, bytes]
     body: Json
@@ -32,26 +72,45 @@ class Said:
 
 @dataclass
 class Request:
-    """A command or a post, and all that the bot said to it."""
+    """A command, a click or a post, and all that the bot said to it."""
 
     id: int
+    server: int
+    original: int | None = None  # the message that its token edits
+    clicked: int | None = None
     began: float = field(default_factory=time.perf_counter)
     acknowledged_after: float | None = None
     progress: list[Said] = field(default_factory=list)
-    answers: list[Said] = field(default_factory=list)
+    answers: list[Said] = field(default_factory=list)  # the last word of each message
     _answered: asyncio.Event = field(default_factory=asyncio.Event)
 
     async def answer(self) -> Said:
         await asyncio.wait_for(self._answered.wait(), 300)
         return self.answers[0]
 
-    def hear(self, body: Json, files: dict[str, bytes]) -> None:
-        said = Said(body["content"], files, body, time.perf_counter() - self.began)
+    def hear(self, message: Message, files: dict[str, bytes]) -> None:
+        seconds = time.perf_counter() - self.began
+        said = Said(message.id, message.text, files, dict(message.body), seconds)
         if said.text.startswith(_PROGRESS):
             self.progress.append(said)
         else:
-            self.answers.append(said)
+            self.answers = [*(other for other in self.answers if other.id != said.id), said]
             self._answered.set()
+
+
+@dataclass
+class Trap:
+    """What happens to the next calls that match: one of `FAILURES`, or a wait for `release`."""
+
+    pattern: str  # searched for in, for instance, "PATCH /api/webhooks/1/2/messages/@original"
+    failure: str | None
+    times: float
+    sprung: asyncio.Event = field(default_factory=asyncio.Event)
+    release: asyncio.Event = field(default_factory=asyncio.Event)
+
+
+class Refusal(Exception):
+    """Its arguments are the HTTP status, Discord's error code and any message."""
 
 
 class LoopbackDiscord:
@@ -61,11 +120,27 @@ class LoopbackDiscord:
         self.refuse_with: int | None = None  # a gateway close code
         self.logins: list[Json] = []
         self.downloads = 0
+        self.commands: list[Json] = []
+        self.messages: dict[int, Message] = {}  # those that have not been deleted
+        self.failure_rate = 0.0
+        self.chance = random.Random(0)
+        self.calls: Counter[str] = Counter()  # by how they failed, or "ok"
+        self._traps: list[Trap] = []
+        self._nonces: dict[str, Message] = {}
         self._ids = itertools.count(discord.utils.time_snowflake(discord.utils.utcnow()))
         self._sequence = itertools.count(1)
         self._requests: dict[str, Request] = {}
         self._files: dict[str, bytes] = {}
         self._socket: web.WebSocketResponse
+
+    @property
+    def replies(self) -> list[Message]:
+        """The bot's public messages."""
+        return [m for m in self.messages.values() if m.author == BOT and not m.private]
+
+    def trap(self, pattern: str, failure: str | None = None, times: float = 1) -> Trap:
+        self._traps.append(trap := Trap(pattern, failure, times))
+        return trap
 
     def attachment(self, name: str, content: bytes, **more: Any) -> Json:
         id = str(next(self._ids))
@@ -73,7 +148,9 @@ class LoopbackDiscord:
         url = f"{self.url}/cdn/{id}"
         return dict(id=id, filename=name, size=len(content), url=url, proxy_url=url, **more)
 
-    async def tab(self, member: int, name: str, content: bytes, server: int = 0) -> Request:
+    async def tab(
+        self, member: int, name: str, content: bytes, server: int = SERVERS[0]
+    ) -> Request:
         file = self.attachment(name, content)
         data = {
             "name": "tab",
@@ -82,45 +159,63 @@ class LoopbackDiscord:
         }
         return await self._interact(2, member, data, server)
 
-    async def admin(self, command: str, **options: str) -> Request:
-        typed = [{"name": name, "type": 3, "value": value} for name, value in options.items()]
-        channel = _channel(SERVERS[0])
+    async def get_tab(self, member: int, post: Request) -> Request:
+        resolved = {"messages": {str(post.id): self.messages[post.id].payload()}}
+        data = {"name": "Get tab", "type": 3, "target_id": str(post.id), "resolved": resolved}
+        return await self._interact(2, member, data, post.server)
+
+    async def mytabs(self, member: int, command: str, **options: str | bool) -> Request:
+        data = {"name": "mytabs", "options": [_subcommand(command, options)]}
+        return await self._interact(2, member, data, SERVERS[0])
+
+    async def admin(self, command: str, server: int = SERVERS[0], **options: str) -> Request:
+        channel, subcommand = _channel(server), _subcommand(command, options)
         if command == "add":
-            typed.append({"name": "channel", "type": 7, "value": channel["id"]})
+            subcommand["options"].append({"name": "channel", "type": 7, "value": channel["id"]})
         data = {
             "name": "tabadmin",
-            "options": [{"name": command, "type": 1, "options": typed}],
+            "options": [subcommand],
             "resolved": {"channels": {channel["id"]: channel | {"permissions": EVERYTHING}}},
         }
-        return await self._interact(2, ADMIN, data, 0)
+        return await self._interact(2, ADMIN, data, server)
 
     async def use(
-        self, member: int, reply: Said, action: str, *values: str, **form: str
+        self, member: int, reply: Said | Message, action: str, *values: str, **form: str
     ) -> Request:
         """Presses one of a reply's buttons, picks from a menu, or submits that choice's form."""
-        items = [item for row in reply.body["components"] for item in row["components"]]
-        custom_id = next(item["custom_id"] for item in items if f":{action}:" in item["custom_id"])
-        data = {"custom_id": custom_id, "component_type": 3 if values else 2, "values": values}
+        custom_id = control_id(reply, action)
+        data: Json = {"custom_id": custom_id, "component_type": 2}
         if form:
             entries = [{"type": 4, "custom_id": name, "value": text} for name, text in form.items()]
             data = {
                 "custom_id": custom_id.replace(action, values[0]),
                 "components": [{"type": 18, "component": entry} for entry in entries],
             }
-        return await self._interact(5 if form else 3, member, data, 0)
+        elif values:
+            data |= {"component_type": 3, "values": values}
+        clicked = self.messages[reply.id]
+        return await self._interact(5 if form else 3, member, data, clicked.server, clicked)
 
-    async def post(self, member: int, **fields: Any) -> Request:
-        request = self._request()
-        await self._emit("MESSAGE_CREATE", message(request.id, member) | fields)
+    async def post(self, member: int, server: int = SERVERS[0], **fields: Any) -> Request:
+        request = self._request(server)
+        self.messages[request.id] = post = Message(request.id, member, server, fields)
+        await self._announce("MESSAGE_CREATE", post)
         return request
 
-    async def delete(self, post: Request) -> None:
-        where = {"channel_id": str(SERVERS[0] + 1), "guild_id": str(SERVERS[0])}
-        await self._emit("MESSAGE_DELETE", {"id": str(post.id), **where})
+    async def forward(self, member: int, source: Request) -> Request:
+        original = self.messages[source.id].payload()
+        reference = {"type": 1, "message_id": original["id"], "channel_id": original["channel_id"]}
+        snapshots = original.get("message_snapshots") or [{"message": original}]
+        return await self.post(
+            member, flags=1 << 14, message_reference=reference, message_snapshots=snapshots
+        )
+
+    async def delete(self, post: Request | Message) -> None:
+        await self._announce("MESSAGE_DELETE", self.messages.pop(post.id))
 
     @asynccontextmanager
     async def serving(self) -> AsyncIterator[None]:
-        app = web.Application(client_max_size=2**26)
+        app = web.Application(client_max_size=2**26, middlewares=[self._unreliably])
         app.router.add_get("/gateway", self._gateway)
         app.router.add_get("/cdn/{id}", self._cdn)
         app.router.add_route("*", "/api/{path:.*}", self._rest)
@@ -133,27 +228,38 @@ class LoopbackDiscord:
         finally:
             await runner.cleanup()
 
-    def _request(self) -> Request:
-        request = Request(next(self._ids))
+    def _request(self, server: int) -> Request:
+        request = Request(next(self._ids), server)
         self._requests[str(request.id)] = request
         return request
 
-    async def _interact(self, kind: int, member: int, data: Json, server: int) -> Request:
-        request = self._request()
+    async def _interact(
+        self, kind: int, member: int, data: Json, server: int, clicked: Message | None = None
+    ) -> Request:
+        request = self._request(server)
+        permissions = EVERYTHING if member == ADMIN else SEND_MESSAGES
         interaction = {
             "id": str(request.id),
             "token": str(request.id),
             "application_id": str(BOT),
             "type": kind,
             "version": 1,
-            "guild_id": str(SERVERS[server]),
-            "channel": _channel(SERVERS[server]),
-            "member": _member(member) | {"permissions": EVERYTHING if member == ADMIN else "0"},
+            "guild_id": str(server),
+            "channel": _channel(server),
+            "member": _member(member) | {"permissions": permissions},
             "attachment_size_limit": 10 * 2**20,
             "data": {"id": "3", "type": 1} | data,
         }
+        if clicked:
+            request.clicked = clicked.id
+            interaction["message"] = clicked.payload()
         await self._emit("INTERACTION_CREATE", interaction)
         return request
+
+    async def _announce(self, event: str, message: Message) -> None:
+        if message.server != FOREIGN and not message.private:
+            with suppress(ConnectionError):  # the bot may be offline
+                await self._emit(event, message.payload())
 
     async def _emit(self, event: str, data: Json) -> None:
         await self._socket.send_json({"op": 0, "t": event, "s": next(self._sequence), "d": data})
@@ -186,8 +292,45 @@ class LoopbackDiscord:
         await self._emit("READY", ready)
         for id in SERVERS:
             everyone = {"id": str(id), "name": "@everyone", "permissions": EVERYTHING}
-            parts = {"roles": [everyone], "channels": [_channel(id)], "members": [_member(BOT)]}
+            own = {"id": str(BOT_ROLE), "name": "tabbot", "managed": True, "tags": {"bot_id": BOT}}
+            me = _member(BOT) | {"roles": [own["id"]]}
+            parts = {"roles": [everyone, own], "channels": [_channel(id)], "members": [me]}
             await self._emit("GUILD_CREATE", {"id": str(id), "unavailable": False, **parts})
+
+    @web.middleware
+    async def _unreliably(
+        self, http: web.Request, handler: Callable[[web.Request], Awaitable[web.StreamResponse]]
+    ) -> web.StreamResponse:
+        if http.path == "/gateway":
+            return await handler(http)
+        http[_CONTENT] = await _content(http)
+        failure = await self._failure(f"{http.method} {http.path}")
+        self.calls[failure or "ok"] += 1
+        if not failure or failure.endswith("after"):
+            try:
+                response = await handler(http)
+            except Refusal as refusal:
+                status, code, *detail = refusal.args
+                response = _json({"message": " ".join(detail), "code": code}, status)
+            if not failure:
+                return response
+        if failure.startswith("dropped"):
+            if http.transport:
+                http.transport.abort()
+            return web.Response()
+        response = _json({"message": failure, "code": 0, "retry_after": 0.05}, int(failure[:3]))
+        response.headers["Via"] = "1.1 loopback"  # without it, discord.py takes a 429 for a ban
+        return response
+
+    async def _failure(self, call: str) -> str | None:
+        for trap in self._traps:
+            if trap.times > 0 and re.search(trap.pattern, call):
+                trap.times -= 1
+                trap.sprung.set()
+                if not trap.failure:
+                    await trap.release.wait()
+                return trap.failure
+        return self.chance.choice(FAILURES) if self.chance.random() < self.failure_rate else None
 
     async def _cdn(self, http: web.Request) -> web.Response:
         self.downloads += 1
@@ -196,7 +339,7 @@ class LoopbackDiscord:
     async def _rest(self, http: web.Request) -> web.Response:
         if http.headers.get("Authorization", f"Bot {TOKEN}") != f"Bot {TOKEN}":
             return _json({"message": "401: Unauthorized", "code": 0}, 401)
-        body, files = await _content(http)
+        body, files = http[_CONTENT]
         match http.match_info["path"].split("/"):
             case ["users", "@me"]:
                 return _json(_user(BOT))
@@ -205,18 +348,74 @@ class LoopbackDiscord:
             case ["gateway", "bot"]:
                 return _json({"url": f"{self.url}/gateway", "shards": 1, "session_start_limit": {}})
             case ["applications", _, "commands"]:
+                self.commands = body
                 return _json([])
             case ["interactions", id, _, "callback"]:
-                request = self._requests[id]
-                request.acknowledged_after = time.perf_counter() - request.began
-                if "content" in body.get("data", {}):
-                    request.hear(body["data"], files)
+                await self._respond(self._requests[id], body)
                 return _json({"interaction": {"id": id, "type": 2}})
-            case ["webhooks", _, token, *_] if body:
-                self._requests[token].hear(body, files)
-            case ["channels", _, "messages"]:
-                self._requests[str(body["message_reference"]["message_id"])].hear(body, files)
-        return _json(message(next(self._ids), BOT))
+            case ["webhooks", _, token]:
+                request = self._requests[token]
+                return _json((await self._create(request.server, request, body, files)).payload())
+            case ["webhooks", _, token, "messages", id]:
+                request = self._requests[token]
+                target = request.original if id == "@original" else int(id)
+                return await self._on_message(http, target, request)
+            case ["channels", channel, *_] if int(channel) - 1 not in SERVERS:
+                raise Refusal(403, 50001)
+            case ["channels", channel, "messages"]:
+                return _json((await self._send(int(channel) - 1, body, files)).payload())
+            case ["channels", _, "messages", id]:
+                return await self._on_message(http, int(id), None)
+        raise Refusal(404, 0)
+
+    async def _respond(self, request: Request, body: Json) -> None:
+        if request.acknowledged_after is not None:
+            raise Refusal(400, 40060)
+        request.acknowledged_after = time.perf_counter() - request.began
+        kind = discord.InteractionResponseType(body["type"])
+        if kind is discord.InteractionResponseType.deferred_message_update:
+            request.original = request.clicked
+        elif kind is not discord.InteractionResponseType.modal:
+            data = body.get("data") or {}
+            request.original = (await self._create(request.server, request, data, {})).id
+
+    async def _send(self, server: int, body: Json, files: dict[str, bytes]) -> Message:
+        if body["nonce"] not in self._nonces:
+            post = (body.get("message_reference") or {}).get("message_id")
+            if post and int(post) not in self.messages:
+                raise Refusal(400, 50035, "In message_reference: Unknown message")
+            request = self._requests.get(str(post))
+            self._nonces[body["nonce"]] = await self._create(server, request, body, files)
+        return self._nonces[body["nonce"]]
+
+    async def _create(
+        self, server: int, request: Request | None, body: Json, files: dict[str, bytes]
+    ) -> Message:
+        created = Message(next(self._ids), BOT, server, body, files)
+        self.messages[created.id] = created
+        if request and created.text:
+            request.hear(created, files)
+        await self._announce("MESSAGE_CREATE", created)
+        return created
+
+    async def _on_message(
+        self, http: web.Request, id: int | None, request: Request | None
+    ) -> web.Response:
+        target = self.messages.get(id or 0)
+        if not target or (target.private and not request):
+            raise Refusal(404, 10008)
+        if http.method == "DELETE":
+            await self.delete(target)
+            return web.Response(status=204, content_type="text/plain")
+        if http.method == "PATCH":
+            body, files = http[_CONTENT]
+            target.body = target.body | body
+            target.files = files if "attachments" in body else target.files
+            target.edits += 1
+            if request and "content" in body:
+                request.hear(target, files)
+            await self._announce("MESSAGE_UPDATE", target)
+        return _json(target.payload())
 
     def _application(self) -> Json:
         blank = dict.fromkeys(("name", "description", "verify_key", "icon"), "")
@@ -225,18 +424,31 @@ class LoopbackDiscord:
         return {"id": str(BOT), "owner": _user(ADMIN), "flags": flags, **public, **blank}
 
 
-def message(id: int, author: int) -> Json:
+def control_id(reply: Said | Message, action: str) -> str:
+    items = [item for row in reply.body["components"] for item in row["components"]]
+    return next(item["custom_id"] for item in items if f":{action}:" in item["custom_id"])
+
+
+def message(id: int, author: int, server: int = SERVERS[0]) -> Json:
     return {
         "id": str(id),
         "type": 0,
-        "guild_id": str(SERVERS[0]),
-        "channel_id": str(SERVERS[0] + 1),
+        "guild_id": str(server),
+        "channel_id": str(server + 1),
         "author": _user(author),
         "content": "",
         "timestamp": discord.utils.snowflake_time(id).isoformat(),
         "edited_timestamp": None,
         **{name: [] for name in ("attachments", "embeds", "mentions", "mention_roles")},
     }
+
+
+def _subcommand(name: str, options: dict[str, Any]) -> Json:
+    typed = [
+        {"name": option, "type": 5 if isinstance(value, bool) else 3, "value": value}
+        for option, value in options.items()
+    ]
+    return {"name": name, "type": 1, "options": typed}
 
 
 def _user(id: int) -> Json:

@@ -112,7 +112,7 @@ async def run_load(
             for number, upload in enumerate(plan[first : first + members], first):
                 member = FIRST_MEMBER + rng.randrange(members)
                 name = f"take {number}"
-                server = member % len(SERVERS)
+                server = SERVERS[member % len(SERVERS)]
                 request = await discord.tab(member, f"{name}.wav", upload.content, server)
                 burst.append((request, name, upload))
             await _disturb(discord, bot, folder, [request for request, *_ in burst], rng, report)

@@ -14,8 +14,10 @@ from tabbot.bot.cogs.posts import Posts
 from tabbot.bot.cogs.retention import Retention
 from tabbot.bot.cogs.tab import TabCommands
 from tabbot.bot.dispatcher import Dispatcher
+from tabbot.bot.editing import Editor
+from tabbot.bot.retries import retried
 from tabbot.bot.services import Services
-from tabbot.bot.ui.responders import explain
+from tabbot.bot.ui.interactions import explain
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +38,10 @@ class Tabbot(commands.AutoShardedBot):
             command_prefix=(),
             help_command=None,
             tree_cls=CommandTree,
+            # Commands name no install types, and so take those that the app has switched on.
+            allowed_contexts=app_commands.AppCommandContext(
+                guild=True, dm_channel=True, private_channel=True
+            ),
             intents=discord.Intents(
                 guilds=True, messages=True, guild_reactions=True, message_content=message_content
             ),
@@ -48,10 +54,11 @@ class Tabbot(commands.AutoShardedBot):
         self.dispatcher = Dispatcher(services)
 
     async def setup_hook(self) -> None:
+        editor = Editor(self, self.services, self.dispatcher)
         for feature in FEATURES:
-            await self.add_cog(feature(self, self.services, self.dispatcher))
+            await self.add_cog(feature(self, self.services, self.dispatcher, editor))
         if 0 in (self.shard_ids or [0]):  # commands are global, so one host is enough
-            await self.tree.sync()
+            await retried(self.tree.sync)
 
     async def on_ready(self) -> None:
         log.info("Ready as %s; servers: %d", self.user, len(self.guilds))

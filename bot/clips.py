@@ -1,11 +1,18 @@
 """The recordings in a message."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 import discord
 
+from tabbot.bot.errors import SourceDeletedError
+from tabbot.bot.retries import retried
+
 TITLE_CHARACTERS = 60
+UNKNOWN_MESSAGE = 10008  # Discord's error code
+MOST_FORWARDS = 10
 _RECORDING_TYPES = ("audio/", "video/", "application/ogg", "application/octet-stream")
 
 
@@ -29,6 +36,15 @@ class Clip:
         return (self.attachment.content_type or _RECORDING_TYPES[0]).startswith(_RECORDING_TYPES)
 
 
+class Source(NamedTuple):
+    """The message that a forward came from."""
+
+    message_id: int
+    channel_id: int
+    author_id: int | None = None  # a forward does not say, so None where the bot can't look
+    attachment_id: int | None = None
+
+
 def clips_in(message: discord.Message) -> list[Clip]:
     """Its own and its forwarded attachments, but for those that Discord measured as pictures."""
     forwarded = [file for snapshot in message.message_snapshots for file in snapshot.attachments]
@@ -42,3 +58,24 @@ def clips_in(message: discord.Message) -> list[Clip]:
 def likeliest(clips: list[Clip]) -> list[Clip]:
     """Leaves out a lyric sheet sent with a take, but not a lone take under an odd name."""
     return [clip for clip in clips if clip.looks_like_recording] or clips
+
+
+async def forward_source(client: discord.Client, clip: Clip) -> Source | None:
+    """Follows a forward of a forward as far back as the bot can see. None if it is no forward."""
+    message, source = clip.message, None
+    for _ in range(MOST_FORWARDS):
+        reference = message.reference if message and message.message_snapshots else None
+        if not (reference and reference.message_id):
+            return source
+        source = Source(reference.message_id, reference.channel_id)
+        channel = client.get_partial_messageable(source.channel_id)
+        try:
+            message = await retried(partial(channel.fetch_message, source.message_id))
+        except (discord.Forbidden, discord.NotFound) as error:
+            if error.code == UNKNOWN_MESSAGE:
+                raise SourceDeletedError from None
+            return source
+        wanted = (clip.attachment.filename, clip.attachment.size)
+        same = (file.id for file in message.attachments if (file.filename, file.size) == wanted)
+        source = source._replace(author_id=message.author.id, attachment_id=next(same, None))
+    return source

@@ -44,7 +44,7 @@ async def _examine(settings: Settings) -> list[Finding]:
 
 
 async def _storage(settings: Settings) -> list[Finding]:
-    with closing(Database(settings.database)):
+    with closing(Database(settings.database)):  # opening checks every page, and writes
         return [("ok", f"Settings and results are stored in {settings.state_dir.resolve()}")]
 
 

@@ -26,6 +26,11 @@ BAD_TOKEN = (
     "under Bot, Reset Token."
 )
 UNREACHABLE = "I can't reach Discord; check this machine's network."
+BAD_CERTIFICATE = (
+    "I reached Discord but can't verify its certificate. Check this machine's clock and root "
+    "certificates (on macOS, run Python's Install Certificates.command); behind a proxy that "
+    "inspects traffic, set SSL_CERT_FILE to its certificate."
+)
 # Discord resets a token that logs in 1,000 times a day, which a restart loop would do.
 PAUSE_AFTER_REFUSAL_SECONDS = 180
 
@@ -126,6 +131,8 @@ def explained_login() -> Iterator[None]:
         yield
     except discord.LoginFailure:
         raise SetupError(BAD_TOKEN) from None
+    except aiohttp.ClientSSLError:
+        raise SetupError(BAD_CERTIFICATE) from None
     except (aiohttp.ClientError, OSError):
         raise SetupError(UNREACHABLE) from None
     except discord.HTTPException as error:

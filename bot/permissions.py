@@ -31,7 +31,7 @@ def own_permissions(post: discord.Message) -> discord.Permissions:
     return post.channel.permissions_for(post.guild.me)
 
 
-def may_send(allowed: discord.Permissions, channel: discord.abc.Messageable) -> bool:
+def may_send(allowed: discord.Permissions, channel: object) -> bool:
     in_thread = isinstance(channel, discord.Thread)
     return allowed.send_messages_in_threads if in_thread else allowed.send_messages
 

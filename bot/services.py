@@ -8,6 +8,7 @@ from tabbot.bot.metrics import Metrics
 from tabbot.bot.settings import Settings
 from tabbot.bot.store.database import Database
 from tabbot.bot.store.preferences import Preferences
+from tabbot.bot.store.replies import Replies
 from tabbot.bot.store.results import Results
 from tabbot.bot.work.model_registry import ModelRegistry
 from tabbot.bot.work.pool import Pool
@@ -21,6 +22,7 @@ class Services:
         self.database = database
         self.preferences = Preferences(database)
         self.results = Results(database)
+        self.replies = Replies(database)
         self.pool = pool
         self.models = ModelRegistry(settings, pool)
         self.metrics = Metrics(pool)

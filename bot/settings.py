@@ -1,11 +1,13 @@
 """The operator's settings, from the environment or a `.env` file."""
 
+import json
 import os
 import socket
 from pathlib import Path
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import (
+    AfterValidator,
     AliasChoices,
     Field,
     NonNegativeFloat,
@@ -21,20 +23,24 @@ from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 from tabbot.bot.errors import SetupError
 
 MEGABYTE = 2**20
+ENV_FILE = Path(".env")
+
+# Not `Path.expanduser`, which raises for a folder that merely begins with a tilde.
+Folder = Annotated[Path, AfterValidator(lambda path: Path(os.path.expanduser(path)))]  # noqa: PTH111
 
 
 class Settings(BaseSettings):
     """docs/hosting.md explains each one."""
 
     model_config = SettingsConfigDict(
-        env_prefix="TABBOT_", env_file=".env", env_ignore_empty=True, extra="ignore", frozen=True
+        env_prefix="TABBOT_", env_ignore_empty=True, extra="ignore", frozen=True
     )
 
     token: SecretStr = Field(
         default=SecretStr(""), validation_alias=AliasChoices("DISCORD_TOKEN", "TABBOT_TOKEN")
     )
-    state_dir: Path = Path("state")
-    model_dir: Path = Field(default_factory=lambda known: known["state_dir"] / "models")
+    state_dir: Folder = Path("state")
+    model_dir: Folder = Field(default_factory=lambda known: known["state_dir"] / "models")
     host_name: str = Field(default_factory=socket.gethostname)
 
     workers: PositiveInt = min(os.cpu_count() or 1, 4)
@@ -79,7 +85,10 @@ class Settings(BaseSettings):
 
 def load_settings() -> Settings:
     try:
-        return Settings()
+        return Settings(_env_file=ENV_FILE, _env_file_encoding=_encoding_of(ENV_FILE))
+    except (OSError, UnicodeError) as error:
+        cause = getattr(error, "strerror", None) or "save it as UTF-8"
+        raise SetupError(f"I can't read {ENV_FILE}: {cause}.") from None
     except SettingsError:
         raise SetupError("Write TABBOT_SHARD_IDS as a list, such as [0,1].") from None
     except ValidationError as error:
@@ -87,3 +96,13 @@ def load_settings() -> Settings:
         fault = error.errors()[0]
         name = "".join(f"TABBOT_{str(part).upper()}: " for part in fault["loc"][:1])
         raise SetupError(f"{name}{fault['msg'].removeprefix('Value error, ')}.") from None
+
+
+def _encoding_of(path: Path) -> str:
+    """PowerShell writes UTF-16, and Notepad may write a byte order mark or Windows-1252."""
+    content = path.read_bytes() if path.is_file() else b""
+    try:
+        content.decode(encoding := json.detect_encoding(content))
+    except UnicodeDecodeError:
+        return "cp1252"
+    return encoding

@@ -1,32 +1,38 @@
 """From a clip to a stored result and its reply. Every way in ends here."""
 
+import logging
 import time
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-import aiohttp
 import discord
 
-from tabbot.bot.clips import Clip
+from tabbot.bot.clips import Clip, forward_source
+from tabbot.bot.deleting import Deleter
 from tabbot.bot.dispatcher import Dispatcher
-from tabbot.bot.errors import RefusedError
+from tabbot.bot.errors import OptedOutError, RefusedError, WithdrawnError
+from tabbot.bot.retries import CALL_FAILURES, retried
 from tabbot.bot.services import Services
 from tabbot.bot.settings import MEGABYTE
-from tabbot.bot.store.results import Reply, Result, new_id
+from tabbot.bot.store.results import Result, new_id
 from tabbot.bot.ui.reply import tab_answer
 from tabbot.bot.ui.responders import Responder
 from tabbot.bot.work.fair_queue import Ticket
-from tabbot.bot.work.jobs import Tab, TabOptions, redraw, transcribe_clip, turn_page
-from tabbot.bot.work.pages import Layout
+from tabbot.bot.work.jobs import Tab, TabOptions, transcribe_clip
+
+log = logging.getLogger(__name__)
 
 NO_OPTIONS = TabOptions()
 
 
 class Tabber:
-    def __init__(self, services: Services, dispatcher: Dispatcher) -> None:
+    def __init__(
+        self, client: discord.Client, services: Services, dispatcher: Dispatcher, deleter: Deleter
+    ) -> None:
+        self._client = client
         self._services = services
         self._dispatcher = dispatcher
+        self._deleter = deleter
 
     async def tab(
         self, clip: Clip, responder: Responder, options: TabOptions = NO_OPTIONS
@@ -35,35 +41,50 @@ class Tabber:
         if size > limit * MEGABYTE:
             sentence = f"That file is over my limit of {limit:g} MB. Try a shorter or smaller one."
             return await self._dispatcher.report_failure("tab", responder, RefusedError(sentence))
-        return await self._dispatcher.serve(
+        pending = self._pending_result(clip, responder)
+
+        async def work(ticket: Ticket) -> tuple[Result, Tab]:
+            result = await self._reserve(pending, clip, responder.began)
+            tab = await self._transcribe(clip, options, ticket)
+            return replace(result, title=clip.title, transcription=tab.transcription), tab
+
+        failure = await self._dispatcher.serve(
             "tab",
             responder,
-            partial(self._transcribe, clip, options),
-            partial(self._publish, clip, responder),
+            work,
+            lambda made: self._publish(*made, responder),
             size=size,
-            clip_id=clip.message.id if clip.message else None,
+            result_id=pending.id,
         )
+        if failure:
+            await self._deleter.follow_through(await self._services.results.delete(pending.id))
+        return failure
 
-    async def show(
-        self, result: Result, responder: Responder, layout: Layout, *, with_files: bool = True
-    ) -> None:
-        """A stored result again."""
-        job = partial(
-            redraw if with_files else turn_page, result.transcription, result.title, layout
-        )
-        await self._dispatcher.serve(
-            "view",
-            responder,
-            partial(self._services.pool.run, job=job),
-            lambda tab: responder.deliver(tab_answer(result, tab)),
-            size=len(result.transcription),
-        )
+    async def _reserve(self, result: Result, clip: Clip, began: float) -> Result:
+        """Stores who and where a job is from, so that any deletion or opt-out finds it."""
+        results = self._services.results
+        await results.add(result)
+        if source := await forward_source(self._client, clip):
+            result = replace(
+                result,
+                source_id=source.message_id,
+                source_channel_id=source.channel_id,
+                source_player_id=source.author_id,
+                source_attachment_id=source.attachment_id,
+            )
+            await results.update_source(result)
+        if await self._services.preferences.opted_out(*result.bystanders):
+            raise OptedOutError
+        if self._dispatcher.erased_since(began, {result.owner_id, *result.players}):
+            raise WithdrawnError
+        return result
 
     async def _transcribe(self, clip: Clip, options: TabOptions, ticket: Ticket) -> Tab:
         services = self._services
         try:
-            recording = await clip.attachment.read()  # before the wait, since its address expires
-        except (discord.HTTPException, aiohttp.ClientError, TimeoutError):
+            recording = await retried(clip.attachment.read)  # before the wait: its address expires
+        except CALL_FAILURES as error:
+            log.warning("A download failed: %s", type(error).__name__)
             raise RefusedError("I couldn't download that file, so please send it again.") from None
         server = await services.preferences.server(ticket.server)
         name, model = services.models.resolve(server.model)
@@ -74,19 +95,14 @@ class Tabber:
         services.models.providers[name] = tab.provider
         return tab
 
-    async def _publish(self, clip: Clip, responder: Responder, tab: Tab) -> None:
-        results = self._services.results
-        result = self._result(clip, responder, tab)
-        await results.add(result)  # first, so that the controls work from the moment they show
-        try:
-            message = await responder.deliver(tab_answer(result, tab))
-        except Exception:
-            await results.delete(result.id)
-            raise
-        if not message.flags.ephemeral:
-            await results.set_reply(result.id, Reply(message.channel.id, message.id))
+    async def _publish(self, result: Result, tab: Tab, responder: Responder) -> None:
+        # Stored first, so that the controls work from the moment they show.
+        if not await self._services.results.update(result):
+            raise WithdrawnError
+        message = await responder.deliver(tab_answer(result, tab))
+        await self._deleter.track(message, result, reachable=responder.reachable)
 
-    def _result(self, clip: Clip, responder: Responder, tab: Tab) -> Result:
+    def _pending_result(self, clip: Clip, responder: Responder) -> Result:
         result_id = new_id()
         result = Result(
             id=result_id,
@@ -95,10 +111,10 @@ class Tabber:
             player_id=responder.member_id,
             server_id=responder.server_id,
             attachment_id=clip.attachment.id,
-            title=clip.title,
+            unasked=responder.unasked,
+            pending=True,
             created=time.time(),
             expires=self._services.expiry(),
-            transcription=tab.transcription,
         )
         if not (post := clip.message):
             return result
@@ -109,11 +125,3 @@ class Tabber:
             clip_channel_id=post.channel.id,
             clip_parent_id=getattr(post.channel, "parent_id", None),
         )
-
-
-async def delete_replies(client: discord.Client, replies: list[Reply]) -> None:
-    for channel_id, message_id in replies:
-        with suppress(discord.HTTPException):  # already gone, or out of the bot's reach
-            await (
-                client.get_partial_messageable(channel_id).get_partial_message(message_id).delete()
-            )

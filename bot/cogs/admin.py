@@ -13,7 +13,7 @@ from tabbot.bot.markdown import escape
 from tabbot.bot.permissions import INTENT_ADVICE, PracticeChannel, missing_permissions
 from tabbot.bot.settings import MEGABYTE
 from tabbot.bot.store.preferences import Mode
-from tabbot.bot.ui.responders import tell, tell_lines
+from tabbot.bot.ui.interactions import defer, joined_server_id, tell, tell_lines
 from tabbot.bot.ui.suggestions import MOST_CHOICES, suggest_tunings
 from tabbot.inference.music.tuning import parse_tuning, tuning_name
 
@@ -26,7 +26,10 @@ class Admin(Feature):
     tabadmin = app_commands.Group(
         name="tabadmin",
         description="Set up tabbot for this server",
-        guild_only=True,
+        allowed_contexts=app_commands.AppCommandContext(
+            guild=True, dm_channel=False, private_channel=False
+        ),
+        allowed_installs=app_commands.AppInstallationType(guild=True, user=False),
         default_permissions=discord.Permissions(manage_guild=True),
     )
 
@@ -36,7 +39,9 @@ class Admin(Feature):
 
     def interaction_check(self, interaction: discord.Interaction, /) -> bool:
         """A server can open the command to anybody, whatever its default says."""
-        if interaction.guild is None or not interaction.permissions.manage_guild:
+        if not joined_server_id(interaction):
+            raise NotAdminError("That works only in a server that has invited me.")
+        if not interaction.permissions.manage_guild:
             raise NotAdminError("Only members with Manage Server can do that.")
         return True
 
@@ -101,7 +106,7 @@ class Admin(Feature):
         models, preferences = self.services.models, self.services.preferences
         if name not in models.names:
             raise RefusedError(f"Choose one of these models: {', '.join(models.names)}.")
-        await interaction.response.defer(ephemeral=True)
+        await defer(interaction)
         await preferences.set_model(_guild(interaction).id, name)
         await models.warm(await preferences.models_in_demand())
         await tell(interaction, f"This server now uses the model **{escape(name)}**.")
@@ -118,7 +123,7 @@ class Admin(Feature):
             raise RefusedError(
                 f"The models were just reloaded. Try again in {wait + 1:.0f} seconds."
             )
-        await interaction.response.defer(ephemeral=True)
+        await defer(interaction)
         report = await self.services.models.reload(
             await self.services.preferences.models_in_demand()
         )

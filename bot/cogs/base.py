@@ -2,16 +2,24 @@
 
 from discord.ext import commands
 
+from tabbot.bot.deleting import Deleter
 from tabbot.bot.dispatcher import Dispatcher
+from tabbot.bot.editing import Editor
 from tabbot.bot.services import Services
 from tabbot.bot.tabbing import Tabber
 
 
 class Feature(commands.Cog):
     def __init__(
-        self, bot: commands.AutoShardedBot, services: Services, dispatcher: Dispatcher
+        self,
+        bot: commands.AutoShardedBot,
+        services: Services,
+        dispatcher: Dispatcher,
+        editor: Editor,
     ) -> None:
         self.bot = bot
         self.services = services
         self.dispatcher = dispatcher
-        self.tabber = Tabber(services, dispatcher)
+        self.editor = editor
+        self.deleter = Deleter(bot, services, dispatcher)
+        self.tabber = Tabber(bot, services, dispatcher, self.deleter)

@@ -1,129 +1,170 @@
 """The buttons, menus and forms under a tab."""
 
-import asyncio
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
-from weakref import WeakValueDictionary
 
 import discord
 from discord.ext import commands
 
 from tabbot.bot.cogs.base import Feature
-from tabbot.bot.errors import RefusedError
+from tabbot.bot.deleting import reply_for
+from tabbot.bot.editing import Revision
+from tabbot.bot.errors import GONE, RefusedError
+from tabbot.bot.retries import CALL_FAILURES
 from tabbot.bot.settings import MEGABYTE
 from tabbot.bot.store.results import Result
-from tabbot.bot.tabbing import delete_replies
 from tabbot.bot.ui.control_ids import ControlId
-from tabbot.bot.ui.downloads import DOWNLOADS, Download
-from tabbot.bot.ui.fixes import FIXES, answers_in
-from tabbot.bot.ui.reply import Answer, tab_answer
-from tabbot.bot.ui.responders import InteractionResponder, Responder, UpdateResponder, explain
+from tabbot.bot.ui.downloads import DOWNLOADS
+from tabbot.bot.ui.fixes import FIXES, Fix, answers_in
+from tabbot.bot.ui.interactions import (
+    defer_update,
+    explain,
+    is_reachable,
+    reset_menus,
+    respond,
+    tell,
+)
+from tabbot.bot.ui.reply import Answer
+from tabbot.bot.ui.responders import (
+    FollowUpResponder,
+    InteractionResponder,
+    Responder,
+    UpdateResponder,
+)
 from tabbot.bot.work import jobs
-from tabbot.bot.work.fair_queue import Ticket
-from tabbot.bot.work.pages import Layout
 
-GONE = "That tab has expired or been deleted. Send the recording again for a new one."
+UNKNOWN_CONTROL = "I don't have that control. Open the tab again with /mytabs open."
+
+
+@dataclass(frozen=True, slots=True)
+class Click:
+    """A button pressed, a menu's choice or a submitted form."""
+
+    interaction: discord.Interaction
+    control: ControlId
+    result: Result
+    data: dict[str, Any]
+
+    @property
+    def choice(self) -> str:
+        return self.data["values"][0]
+
+    @property
+    def on_private_view(self) -> bool:
+        return bool(self.interaction.message and self.interaction.message.flags.ephemeral)
+
+    @property
+    def on_reachable_reply(self) -> bool:
+        """Such a reply is kept up to date, and can be edited without the click's help."""
+        return not self.on_private_view and is_reachable(self.interaction)
+
+    @property
+    def changes_message(self) -> bool:
+        """Only its owner changes a public reply. Anybody else gets a view of their own."""
+        return self.on_private_view or self.interaction.user.id == self.result.owner_id
+
+    def responder(self) -> Responder:
+        return UpdateResponder(self.interaction) if self.changes_message else self.aside()
+
+    def aside(self) -> Responder:
+        """For a new message that only this member sees."""
+        if self.on_reachable_reply or "values" not in self.data:
+            return InteractionResponder(self.interaction, private=True)
+        return FollowUpResponder(self.interaction)  # the one sure way to reset this menu
 
 
 class Controls(Feature):
     async def cog_load(self) -> None:
-        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        # By the action in a control's id, or by the choice in the Fix menu.
+        self._handlers: dict[str, Callable[[Click], Awaitable[None]]] = {
+            **dict.fromkeys(("back", "next", "width", "sheet"), self._turn_page),
+            **{name: partial(self._fix, name, fix) for name, fix in FIXES.items()},
+            "fix": lambda click: self._handle(click.choice, click),
+            "hand": partial(self._switch, "left_handed"),
+            "shapes": partial(self._switch, "easy_shapes"),
+            "keep": partial(self._revise, self._kept),
+            "release": partial(self._revise, self._released),
+            "undo": partial(self._revise, _undone),
+            "download": self._download,
+        }
 
     @commands.Cog.listener()
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         data: dict[str, Any] = dict(interaction.data or {})
         if not (control := ControlId.parse(data.get("custom_id", ""))):
             return
+        click, clicked = None, interaction.message
         try:
-            await self._route(interaction, control, data)
+            if control.action == "delete":
+                await self._delete(interaction, control)
+            elif result := await self.services.results.get(control.result_id):
+                click = Click(interaction, control, result, data)
+                await self._handle(control.action, click)
+            elif clicked and await self.services.replies.is_owed(clicked.id):
+                await self._delete(interaction, control)
+            else:
+                raise RefusedError(GONE)
         except Exception as error:
             await explain(interaction, error)
+        if click and "values" in data and "edited" not in interaction.extras:
+            editor_id = interaction.user.id if click.on_private_view else click.result.owner_id
+            async with self.editor.lock(click.result, editor_id):
+                await reset_menus(interaction)
 
-    async def _route(
-        self, interaction: discord.Interaction, control: ControlId, data: dict[str, Any]
-    ) -> None:
-        action, layout = control.action, control.layout
-        if action == "delete":
-            return await self._delete(interaction, control)
-        result = await self._stored(control.result_id)
-        if action == "download":
-            return await self._download(interaction, result, DOWNLOADS[data["values"][0]], layout)
-        if action == "fix":
-            action = data["values"][0]
-        responder = _responder_for(interaction, result)
-        if fix := FIXES.get(action):
-            if fix.questions and interaction.type is not discord.InteractionType.modal_submit:
-                await interaction.response.send_modal(
-                    fix.form(str(replace(control, action=action)))
-                )
-                return None
-            correction = fix.build(**dict(answers_in(data.get("components", []))))
-            return await self._change(responder, result, layout, action, correction)
-        if action in ("keep", "release", "undo"):
-            return await self._change(responder, result, layout, action)
-        if action == "hand":
-            layout = replace(layout, left_handed=not layout.left_handed)
-        if action == "shapes":
-            layout = replace(layout, easy_shapes=not layout.easy_shapes)
-        same_picture = isinstance(responder, UpdateResponder) and action not in ("hand", "shapes")
-        return await self.tabber.show(result, responder, layout, with_files=not same_picture)
+    async def _handle(self, action: str, click: Click) -> None:
+        if action not in self._handlers:
+            raise RefusedError(UNKNOWN_CONTROL)
+        await self._handlers[action](click)
 
-    async def _change(
-        self,
-        responder: Responder,
-        result: Result,
-        layout: Layout,
-        action: str,
-        correction: jobs.Correction | None = None,
-    ) -> None:
-        """Changes the owner's result, or a new copy of it for anybody else."""
-        services = self.services
-
-        async def work(ticket: Ticket) -> Answer:
-            # In turn and read afresh, so that the second of two quick fixes keeps the first.
-            async with self._locks.setdefault(result.id, asyncio.Lock()):
-                before = await self._stored(result.id)
-                own = before.owner_id == responder.member_id
-                after = before if own else before.copy_for(responder.member_id, services.expiry())
-                after = await self._marked(after, action)
-                job = partial(jobs.redraw, after.transcription, after.title, layout, correction)
-                tab = await services.pool.run(ticket, job)
-                if correction:
-                    original = after.original or after.transcription
-                    after = replace(after, transcription=tab.transcription, original=original)
-                await self._stored(result.id)  # it may have been deleted during the wait
-                await (services.results.update if own else services.results.add)(after)
-                return tab_answer(after, tab)
-
-        size = len(result.transcription)
-        await self.dispatcher.serve(
-            "fix", responder, work, responder.deliver, size=size, clip_id=result.clip_id
+    async def _turn_page(self, click: Click) -> None:
+        same_files = click.changes_message and click.on_reachable_reply
+        await self.editor.show(
+            click.result, click.responder(), click.control.layout, with_files=not same_files
         )
 
-    async def _marked(self, result: Result, action: str) -> Result:
-        if action == "undo":
-            original = result.original or result.transcription
-            return replace(result, transcription=original, original=None)
-        if action == "release":
-            return replace(result, expires=self.services.expiry())
-        if action == "keep" and result.expires is not None:
-            most = self.services.settings.kept_per_member
-            owned = await self.services.results.owned_by(result.owner_id)
-            if sum(listing.expires is None for listing in owned) >= most:
-                raise RefusedError(f"You can keep {most} tabs. Let one go first, in /mytabs open.")
-            return replace(result, expires=None)
-        return result
+    async def _switch(self, name: str, click: Click) -> None:
+        layout = click.control.layout
+        switched: dict[str, Any] = {name: not getattr(layout, name)}
+        await self.editor.show(click.result, click.responder(), replace(layout, **switched))
 
-    async def _download(
-        self, interaction: discord.Interaction, result: Result, download: Download, layout: Layout
-    ) -> None:
-        responder = InteractionResponder(interaction, private=True)
-        options = download.options(layout)
-        job = partial(
-            jobs.export_file, result.transcription, result.title, download.format, options
+    async def _fix(self, name: str, fix: Fix, click: Click) -> None:
+        interaction = click.interaction
+        if fix.questions and interaction.type is not discord.InteractionType.modal_submit:
+            form = fix.form(str(replace(click.control, action=name)))
+            await respond(interaction, partial(interaction.response.send_modal, form))
+            return
+        correction = fix.build(**dict(answers_in(click.data.get("components", []))))
+        await self.editor.change(
+            click.result, click.responder(), click.control.layout, correction=correction
         )
+
+    async def _revise(self, revision: Revision, click: Click) -> None:
+        await self.editor.change(
+            click.result, click.responder(), click.control.layout, revision=revision
+        )
+
+    async def _kept(self, result: Result) -> Result:
+        most = self.services.settings.kept_per_member
+        owned = await self.services.results.owned_by(result.owner_id)
+        if result.expires is not None and sum(tab.expires is None for tab in owned) >= most:
+            raise RefusedError(f"You can keep {most} tabs. Let one go first, in /mytabs open.")
+        return replace(result, expires=None)
+
+    async def _released(self, result: Result) -> Result:
+        return replace(result, expires=self.services.expiry())
+
+    async def _download(self, click: Click) -> None:
+        if click.choice not in DOWNLOADS:
+            raise RefusedError(UNKNOWN_CONTROL)
+        result, download, responder = click.result, DOWNLOADS[click.choice], click.aside()
+        options = download.options(click.control.layout)
+
+        def job(current: Result) -> Callable[[], jobs.Upload]:
+            stored, title = current.transcription, current.title
+            return partial(jobs.export_file, stored, title, download.format, options)
 
         async def deliver(upload: jobs.Upload) -> None:
             if len(upload.content) > responder.upload_limit:
@@ -134,32 +175,44 @@ class Controls(Feature):
                 )
             await responder.deliver(Answer(f"`{result.title}`: {download.label}", (upload,)))
 
-        work = partial(self.services.pool.run, job=job)
-        await self.dispatcher.serve(
-            "export", responder, work, deliver, size=len(result.transcription)
-        )
+        await self.editor.export(result, responder, job, deliver)
 
     async def _delete(self, interaction: discord.Interaction, control: ControlId) -> None:
-        result = await self.services.results.get(control.result_id)
-        entitled = (control.owner_id, result.player_id if result else None)
-        if interaction.user.id not in entitled and not interaction.permissions.manage_messages:
-            raise RefusedError("Only whoever asked for this tab, or a moderator, can delete it.")
-        await interaction.response.defer()
-        replies = await self.services.results.delete(control.result_id)
-        with suppress(discord.NotFound):
-            await interaction.delete_original_response()
-        clicked = interaction.message.id if interaction.message else None
-        await delete_replies(self.bot, [r for r in replies if r.message_id != clicked])
+        clicked, replies = interaction.message, self.services.replies
+        assert clicked
+        if not await self._may_delete(interaction, control):
+            raise RefusedError(
+                "Only whoever asked for this tab, whoever posted the recording, or a moderator "
+                "can delete it."
+            )
+        await defer_update(interaction)
+        deleted = await self.services.results.delete(control.result_id)
+        reply = reply_for(clicked, reachable=is_reachable(interaction))
+        if not clicked.flags.ephemeral:
+            await replies.owe(reply)  # it may be older than the record of replies
+        confirmed = await self.deleter.delete(reply, interaction.delete_original_response)
+        await self.deleter.follow_through(deleted)
+        if not confirmed and (clicked.flags.ephemeral or await replies.is_owed(reply.id)):
+            again = reply.reachable and not clicked.flags.ephemeral
+            advice = "I'll keep trying." if again else "Please press Delete again."
+            await tell(interaction, f"The tab is deleted, but Discord kept this message. {advice}")
 
-    async def _stored(self, result_id: str) -> Result:
-        if result := await self.services.results.get(result_id):
-            return result
-        raise RefusedError(GONE)
+    async def _may_delete(self, interaction: discord.Interaction, control: ControlId) -> bool:
+        clicked, member_id = interaction.message, interaction.user.id
+        assert clicked
+        if member_id == control.owner_id or interaction.permissions.manage_messages:
+            return True
+        if result := await self.services.results.get_even_if_expired(control.result_id):
+            return member_id in result.players
+        if clicked.flags.ephemeral or await self.services.replies.is_owed(clicked.id):
+            return True
+        # Database version 1 kept nothing of an expired tab, but its reply points to the clip.
+        if clicked.reference and clicked.reference.message_id:
+            with suppress(*CALL_FAILURES):
+                clip = await clicked.channel.fetch_message(clicked.reference.message_id)
+                return clip.author.id == member_id
+        return False
 
 
-def _responder_for(interaction: discord.Interaction, result: Result) -> Responder:
-    """Only its owner changes a public reply. Anybody else gets a view of their own."""
-    private = interaction.message and interaction.message.flags.ephemeral
-    if private or interaction.user.id == result.owner_id:
-        return UpdateResponder(interaction)
-    return InteractionResponder(interaction, private=True)
+async def _undone(result: Result) -> Result:
+    return replace(result, transcription=result.original or result.transcription, original=None)

@@ -4,7 +4,7 @@ import discord
 from discord import app_commands
 
 from tabbot.bot.cogs.base import Feature
-from tabbot.bot.ui.responders import tell
+from tabbot.bot.ui.interactions import tell
 
 TEXT = """\
 **Send me a guitar recording and get chords, tab and a fretboard picture.**

@@ -1,5 +1,6 @@
 """`/mytabs`: a member's own results and privacy."""
 
+import asyncio
 import time
 
 import discord
@@ -8,10 +9,13 @@ from discord.app_commands import Choice
 
 from tabbot.bot.cogs.base import Feature
 from tabbot.bot.errors import RefusedError
-from tabbot.bot.tabbing import delete_replies
-from tabbot.bot.ui.responders import InteractionResponder, tell
+from tabbot.bot.store.replies import Reply
+from tabbot.bot.ui.interactions import defer, tell, tell_lines
+from tabbot.bot.ui.responders import InteractionResponder
 from tabbot.bot.ui.suggestions import MOST_CHOICES
 from tabbot.bot.work.pages import Layout
+
+MOST_LINKS = 12  # about as many as one message holds
 
 
 class MyTabs(Feature):
@@ -27,7 +31,7 @@ class MyTabs(Feature):
         result = await self.services.results.get(tab)
         if not result or result.owner_id != interaction.user.id:
             raise RefusedError("Pick one of your tabs from the list that appears as you type.")
-        await self.tabber.show(result, InteractionResponder(interaction, private=True), Layout())
+        await self.editor.show(result, InteractionResponder(interaction, private=True), Layout())
 
     @open.autocomplete("tab")
     async def suggest_tabs(self, interaction: discord.Interaction, typed: str) -> list[Choice[str]]:
@@ -43,6 +47,9 @@ class MyTabs(Feature):
     async def opt_out(self, interaction: discord.Interaction) -> None:
         """Tab my recordings only when I ask."""
         await self.services.preferences.set_opted_out(interaction.user.id, True)
+        stopped = await self.services.results.delete_forbidden(interaction.user.id)
+        await defer(interaction)
+        await self.deleter.follow_through(stopped)
         await tell(
             interaction, "I'll leave your recordings alone unless you ask for a tab yourself."
         )
@@ -62,11 +69,25 @@ class MyTabs(Feature):
         """
         if not sure:
             return await tell(interaction, "Nothing was deleted.")
-        await interaction.response.defer(ephemeral=True)
-        replies = await self.services.results.delete_member(interaction.user.id)
-        await self.services.database.checkpoint()
-        text = "Your tabs are deleted, and so is every tab made from a recording of yours."
-        if await self.services.preferences.opted_out(interaction.user.id):
-            text += " I remember only that you opted out; `/mytabs opt-in` deletes that too."
-        await interaction.edit_original_response(content=text)
-        return await delete_replies(self.bot, replies)
+        member_id = interaction.user.id
+        # At once, so that neither a job nor a failure of Discord's can get in first.
+        _, left = await asyncio.gather(defer(interaction), self.deleter.erase(member_id))
+        lines = ["Your tabs are deleted, and so is every tab made from a recording of yours."]
+        if await self.services.preferences.opted_out(member_id):
+            lines.append("I remember that you opted out; `/mytabs opt-in` deletes that too.")
+        await tell_lines(interaction, lines + _still_up(left))
+        # Nothing more can be done about these, now that the member knows of them.
+        named = [reply.id for reply in left[:MOST_LINKS] if not reply.reachable]
+        return await self.services.replies.forget(named)
+
+
+def _still_up(replies: list[Reply]) -> list[str]:
+    if not replies:
+        return []
+    lines = ["**These replies are still up.** Pressing **Delete** under one removes it."]
+    for reply in replies[:MOST_LINKS]:
+        state = "I'll keep trying" if reply.reachable else "I'm not in that channel"
+        lines.append(f"- {reply.link} ({state})")
+    if more := len(replies[MOST_LINKS:]):
+        lines.append(f"There are {more} more: run this again later to list them.")
+    return lines

@@ -8,8 +8,9 @@ from discord.app_commands import Range
 
 from tabbot.bot.clips import Clip, clips_in, likeliest
 from tabbot.bot.cogs.base import Feature
-from tabbot.bot.errors import RefusedError
+from tabbot.bot.errors import OptedOutError, RefusedError
 from tabbot.bot.permissions import may_send
+from tabbot.bot.ui.interactions import is_reachable, tell
 from tabbot.bot.ui.responders import InteractionResponder
 from tabbot.bot.ui.suggestions import suggest_tunings
 from tabbot.bot.work.jobs import TabOptions
@@ -17,6 +18,8 @@ from tabbot.inference.arranging.rhythm.edits import check_tempo
 from tabbot.inference.errors import OptionError
 from tabbot.inference.music.times import parse_time
 from tabbot.inference.music.tuning import HIGHEST_CAPO, parse_tuning
+
+USER_INSTALL_FOLLOW_UPS = 5  # Discord's limit
 
 
 class TabCommands(Feature):
@@ -67,10 +70,23 @@ class TabCommands(Feature):
         clips = clips_in(message)
         if not clips:
             raise RefusedError("That message has no recording attached, and I don't open links.")
-        player = message.author.id
-        if player != interaction.user.id and await self.services.preferences.opted_out(player):
-            raise RefusedError("That member has asked me to leave their recordings alone.")
+        own = message.author.id == interaction.user.id
         # Nobody gets to speak through the bot where they could not speak themselves.
-        read_only = message.guild and not may_send(interaction.permissions, message.channel)
-        responder = InteractionResponder(interaction, private=bool(read_only))
-        await asyncio.gather(*(self.tabber.tab(clip, responder) for clip in likeliest(clips)))
+        read_only = interaction.guild_id and not may_send(
+            interaction.permissions, interaction.channel
+        )
+        # Where the bot could never delete it, a tab of somebody else's playing is not posted.
+        reachable = is_reachable(interaction)
+        private = read_only or not (reachable or (own and not message.message_snapshots))
+        responder = InteractionResponder(interaction, private=bool(private))
+        if not own and await self.services.preferences.opted_out(message.author.id):
+            raise OptedOutError
+        clips = likeliest(clips)
+        taken = clips if reachable else clips[:USER_INSTALL_FOLLOW_UPS]
+        await asyncio.gather(*(self.tabber.tab(clip, responder) for clip in taken))
+        if len(taken) < len(clips):
+            await tell(
+                interaction,
+                f"Here Discord lets me answer only {len(taken)} recordings at once. "
+                "Send the rest with /tab.",
+            )

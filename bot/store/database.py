@@ -2,70 +2,36 @@
 
 import asyncio
 import sqlite3
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import TypeVar
 
 from tabbot.bot.errors import SetupError
+from tabbot.bot.store.migrations import MIGRATIONS
 
-# Step n takes the file from version n to n + 1. Add steps; never edit one that has shipped.
-MIGRATIONS = (
-    """
-    CREATE TABLE servers (
-        id INTEGER PRIMARY KEY,
-        tuning TEXT,
-        model TEXT,
-        seen REAL NOT NULL DEFAULT (strftime('%s'))
-    );
-    CREATE TABLE practice_channels (
-        id INTEGER PRIMARY KEY,
-        server_id INTEGER NOT NULL REFERENCES servers ON DELETE CASCADE,
-        mode TEXT NOT NULL
-    );
-    CREATE INDEX practice_channels_by_server ON practice_channels (server_id);
-    CREATE TABLE opt_outs (member_id INTEGER PRIMARY KEY);
-    CREATE TABLE results (
-        id TEXT PRIMARY KEY,
-        root_id TEXT NOT NULL,
-        owner_id INTEGER NOT NULL,
-        player_id INTEGER NOT NULL,
-        server_id INTEGER REFERENCES servers ON DELETE CASCADE,
-        attachment_id INTEGER NOT NULL,
-        clip_id INTEGER,
-        clip_channel_id INTEGER,
-        clip_parent_id INTEGER,
-        reply_id INTEGER,
-        reply_channel_id INTEGER,
-        title TEXT NOT NULL,
-        created REAL NOT NULL,
-        expires REAL,
-        transcription BLOB NOT NULL,
-        original BLOB
-    );
-    CREATE INDEX results_by_root ON results (root_id);
-    CREATE INDEX results_by_owner ON results (owner_id);
-    CREATE INDEX results_by_player ON results (player_id);
-    CREATE INDEX results_by_server ON results (server_id);
-    CREATE INDEX results_by_clip ON results (clip_id);
-    CREATE INDEX results_by_reply ON results (reply_id);
-    CREATE INDEX results_by_expiry ON results (expires);
-    """,
-)
+T = TypeVar("T")
+
+IN_LIST = "IN (SELECT value FROM json_each(?))"  # takes the list as JSON
+BUSY_SECONDS = 30  # how long to wait for another process that shares the file
 
 
 class Database:
     def __init__(self, path: Path, migrations: Sequence[str] = MIGRATIONS) -> None:
-        try:
+        self._path = path
+        with _explained(path):
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
-            self._connection.row_factory = sqlite3.Row
-            self._connection.executescript(
-                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
+            path.touch(mode=0o600)  # the folder may be there already, and open to all
+            self._connection = sqlite3.connect(
+                path, BUSY_SECONDS, isolation_level=None, check_same_thread=False
             )
-            self._migrate(path, migrations)
-            self._connection.execute("PRAGMA foreign_keys = ON")  # after steps that rebuild tables
-        except (OSError, sqlite3.Error) as error:
-            raise SetupError(f"I can't use the database {path}: {error}.") from error
+            try:
+                self._prepare(migrations)
+            except BaseException:
+                self._connection.close()
+                raise
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="database")
 
     async def run(self, statement: str, *values: object) -> list[sqlite3.Row]:
@@ -74,18 +40,96 @@ class Database:
             self._thread, lambda: self._connection.execute(statement, values).fetchall()
         )
 
+    async def transact(self, steps: Callable[[sqlite3.Connection], T]) -> T:
+        """All of the steps or none, with no other write between them."""
+
+        def run() -> T:
+            with _transaction(self._connection):
+                return steps(self._connection)
+
+        return await asyncio.get_running_loop().run_in_executor(self._thread, run)
+
     async def checkpoint(self) -> None:
         """Empties the write-ahead log, which still holds copies of deleted rows."""
         await self.run("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def check(self) -> None:
+        """Raises `SetupError` unless the file is whole and can be written. Blocks."""
+        address = f"{self._path.resolve().as_uri()}?mode=rw"
+        # A connection of its own reads the disk rather than a cache, and holds up no request.
+        with (
+            _explained(self._path),
+            closing(sqlite3.connect(address, BUSY_SECONDS, isolation_level=None, uri=True)) as own,
+        ):
+            _check_integrity(own)
+            with _transaction(own):
+                own.execute(f"PRAGMA user_version = {_version(own)}")
 
     def close(self) -> None:
         self._thread.shutdown()
         self._connection.close()
 
-    def _migrate(self, path: Path, migrations: Sequence[str]) -> None:
-        (version,) = self._connection.execute("PRAGMA user_version").fetchone()
-        if version > len(migrations):
-            raise SetupError(f"{path} was written by a newer tabbot, so upgrade this one.")
-        for number, step in enumerate(migrations[version:], version + 1):
-            with self._connection:  # a step that fails leaves the file as it was
-                self._connection.executescript(f"BEGIN; {step}; PRAGMA user_version = {number};")
+    def _prepare(self, migrations: Sequence[str]) -> None:
+        connection = self._connection
+        connection.row_factory = sqlite3.Row
+        _check_integrity(connection)  # first, so that nothing is written to a damaged file
+        _use_write_ahead_log(connection)
+        connection.executescript("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;")
+        with _transaction(connection):  # the version is read inside it, since starts may race
+            if (version := _version(connection)) > len(migrations):
+                raise SetupError(
+                    f"{self._path} was written by a newer tabbot, so upgrade this one."
+                )
+            for step in migrations[version:]:
+                for statement in _statements(step):
+                    connection.execute(statement)
+            connection.execute(f"PRAGMA user_version = {len(migrations)}")  # proves it writable
+        connection.execute("PRAGMA foreign_keys = ON")  # after steps that rebuild tables
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, sqlite3.Error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise SetupError(f"I can't use the database {path}: {cause}.") from error
+
+
+@contextmanager
+def _transaction(connection: sqlite3.Connection) -> Iterator[None]:
+    with connection:
+        connection.execute("BEGIN IMMEDIATE")
+        yield
+
+
+def _version(connection: sqlite3.Connection) -> int:
+    return connection.execute("PRAGMA user_version").fetchone()[0]
+
+
+def _check_integrity(connection: sqlite3.Connection) -> None:
+    if connection.execute("PRAGMA integrity_check(1)").fetchone()[0] != "ok":
+        raise sqlite3.DatabaseError("it is damaged, so restore a backup or move it away")
+
+
+def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
+    """SQLite does not wait for its turn when two processes make this switch at once."""
+    deadline = time.monotonic() + BUSY_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+
+
+def _statements(script: str) -> Iterator[str]:
+    """One at a time, because `executescript` would commit the open transaction."""
+    statement = ""
+    for piece in script.split(";"):
+        statement += f"{piece};"
+        if sqlite3.complete_statement(statement):
+            yield statement
+            statement = ""

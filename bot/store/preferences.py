@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
 
-from tabbot.bot.store.database import Database
+from tabbot.bot.store.database import IN_LIST, Database
 
 
 class Mode(Enum):
@@ -61,8 +61,10 @@ class Preferences:
         statement = "DELETE FROM practice_channels WHERE id = ? AND server_id = ? RETURNING id"
         return bool(await self._run(statement, channel_id, server_id))
 
-    async def opted_out(self, member_id: int) -> bool:
-        return bool(await self._run("SELECT 1 FROM opt_outs WHERE member_id = ?", member_id))
+    async def opted_out(self, *member_ids: int) -> bool:
+        """Whether any of them has."""
+        statement = f"SELECT 1 FROM opt_outs WHERE member_id {IN_LIST}"
+        return bool(member_ids and await self._run(statement, json.dumps(member_ids)))
 
     async def set_opted_out(self, member_id: int, opted_out: bool) -> None:
         if opted_out:
@@ -78,8 +80,9 @@ class Preferences:
         )
 
     async def forget_server(self, server_id: int) -> None:
-        """Its channels and results go with it."""
+        """Its channels and results go with it. Its replies are out of the bot's reach by now."""
         await self._run("DELETE FROM servers WHERE id = ?", server_id)
+        await self._run("DELETE FROM owed_deletions WHERE server_id = ? AND reachable", server_id)
 
     async def servers_absent_for(self, seconds: float) -> list[int]:
         rows = await self._run("SELECT id FROM servers WHERE seen < strftime('%s') - ?", seconds)

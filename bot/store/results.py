@@ -1,16 +1,22 @@
-"""Stored transcriptions. The audio is never among them."""
+"""Stored transcriptions. The audio is never among them.
+
+A result's row is made when its job begins and lasts as long as a reply shows it, with no content
+before the job ends or after it expires. So one rule of deletion covers all three stages.
+"""
 
 import json
 import secrets
+import sqlite3
 import time
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from typing import NamedTuple, Self
 
-from tabbot.bot.store.database import Database
+from tabbot.bot.store.database import IN_LIST, Database
 
-_LIVE = "(expires IS NULL OR expires > ?)"
-_IN_LIST = "IN (SELECT value FROM json_each(?))"
+_LIVE = "length(transcription) > 0 AND (expires IS NULL OR expires > ?)"
+_PLAYED_BY = "(player_id = ?1 OR source_player_id = ?1)"
+OF_MEMBER = f"(owner_id = ?1 OR {_PLAYED_BY})"
 
 
 def new_id() -> str:
@@ -23,33 +29,35 @@ class Result:
     root_id: str  # its own id, or that of the result it is a member's copy of
     owner_id: int  # who asked; nobody else's clicks change it
     player_id: int  # who posted the recording
-    server_id: int | None
+    server_id: int | None  # None also in a server that the bot has not joined
     attachment_id: int
     clip_id: int | None = None  # the message with the recording; /tab has none
     clip_channel_id: int | None = None
     clip_parent_id: int | None = None
-    reply_id: int | None = None  # None for a private reply
-    reply_channel_id: int | None = None
-    title: str
+    source_id: int | None = None  # the message that the clip is a forward of
+    source_channel_id: int | None = None
+    source_player_id: int | None = None  # None where the bot cannot see that message
+    source_attachment_id: int | None = None
+    unasked: bool = False  # a post in a practice channel
+    pending: bool = False  # not yet answered
+    title: str = ""
     created: float
     expires: float | None  # None: kept
-    transcription: bytes
+    transcription: bytes = b""
     original: bytes | None = None  # as it was before the first correction
 
+    @property
+    def players(self) -> set[int]:
+        """The members whose recording it is."""
+        return {self.player_id, self.source_player_id or self.player_id}
+
+    @property
+    def bystanders(self) -> set[int]:
+        """The players who did not ask for it, and whose opt-out therefore forbids it."""
+        return self.players if self.unasked else self.players - {self.owner_id}
+
     def copy_for(self, member_id: int, expires: float) -> Self:
-        return replace(
-            self,
-            id=new_id(),
-            owner_id=member_id,
-            expires=expires,
-            reply_id=None,
-            reply_channel_id=None,
-        )
-
-
-class Reply(NamedTuple):
-    channel_id: int
-    message_id: int
+        return replace(self, id=new_id(), owner_id=member_id, expires=expires, pending=False)
 
 
 class Listing(NamedTuple):
@@ -60,36 +68,53 @@ class Listing(NamedTuple):
 
 
 class Results:
-    """A deletion returns the public replies that showed what it deleted."""
+    """A deletion returns the ids of what it deleted. Their replies become owed deletions."""
 
     def __init__(self, database: Database) -> None:
         self._run = database.run
+        self._transact = database.transact
 
-    async def add(self, result: Result) -> None:
-        if result.server_id:
-            await self._run("INSERT OR IGNORE INTO servers (id) VALUES (?)", result.server_id)
+    async def add(self, result: Result) -> bool:
+        """False for a copy of a result that has been deleted meanwhile."""
         row = asdict(result)
-        marks = ", ".join("?" * len(row))
-        await self._run(f"INSERT INTO results ({', '.join(row)}) VALUES ({marks})", *row.values())
 
-    async def update(self, result: Result) -> None:
-        """Never brings back a result that was deleted meanwhile."""
-        await self._run(
-            "UPDATE results SET transcription = ?, original = ?, expires = ? WHERE id = ?",
-            result.transcription,
-            result.original,
-            result.expires,
-            result.id,
-        )
+        def steps(connection: sqlite3.Connection) -> bool:
+            root = connection.execute("SELECT 1 FROM results WHERE id = ?", [result.root_id])
+            if result.root_id != result.id and not root.fetchone():
+                return False
+            if result.server_id:
+                connection.execute(
+                    "INSERT OR IGNORE INTO servers (id) VALUES (?)", [result.server_id]
+                )
+            marks = ", ".join(f":{column}" for column in row)
+            connection.execute(f"INSERT INTO results ({', '.join(row)}) VALUES ({marks})", row)
+            return True
 
-    async def set_reply(self, result_id: str, reply: Reply) -> None:
-        statement = "UPDATE results SET reply_channel_id = ?, reply_id = ? WHERE id = ?"
-        await self._run(statement, *reply, result_id)
+        return await self._transact(steps)
+
+    async def update(self, result: Result) -> bool:
+        """Stores its content. False if it has been deleted meanwhile."""
+        return await self._set(result, "title", "transcription", "original", "expires")
+
+    async def update_source(self, result: Result) -> bool:
+        columns = ("source_id", "source_channel_id", "source_player_id", "source_attachment_id")
+        return await self._set(result, *columns)
+
+    async def mark_answered(self, result: Result) -> bool:
+        return await self._set(replace(result, pending=False), "pending")
 
     async def get(self, result_id: str) -> Result | None:
-        statement = f"SELECT * FROM results WHERE id = ? AND {_LIVE}"
-        rows = await self._run(statement, result_id, time.time())
-        return Result(**rows[0]) if rows else None
+        return await self._first(f"id = ? AND {_LIVE}", result_id, time.time())
+
+    async def get_even_if_expired(self, result_id: str) -> Result | None:
+        return await self._first("id = ?", result_id)
+
+    async def equal_copy(self, copy: Result) -> Result | None:
+        """A copy with the same notes that the same member already has."""
+        where = f"root_id = ? AND owner_id = ? AND transcription = ? AND {_LIVE}"
+        return await self._first(
+            where, copy.root_id, copy.owner_id, copy.transcription, time.time()
+        )
 
     async def owned_by(self, member_id: int) -> list[Listing]:
         """Kept ones first, then the newest."""
@@ -101,31 +126,56 @@ class Results:
         )
         return [Listing(*row) for row in rows]
 
-    async def delete(self, result_id: str) -> list[Reply]:
+    async def delete(self, result_id: str) -> list[str]:
         """With the copies that other members made of it."""
         return await self._delete("id = ?1 OR root_id = ?1", result_id)
 
-    async def delete_with_messages(self, message_ids: Iterable[int]) -> list[Reply]:
-        """Results go with their clip, and with their reply unless their owner keeps them."""
-        ids = json.dumps(list(message_ids))
-        await self._delete(f"reply_id {_IN_LIST} AND expires NOT NULL", ids)
-        return await self._delete(f"clip_id {_IN_LIST}", ids)
+    async def delete_with_messages(self, message_ids: Iterable[int]) -> list[str]:
+        """Results go with their clip or its source, and with their reply unless they are kept."""
+        shown = f"id IN (SELECT result_id FROM replies WHERE id {IN_LIST})"
+        where = f"clip_id {IN_LIST} OR source_id {IN_LIST} OR ({shown} AND expires NOT NULL)"
+        return await self._delete(where, *[json.dumps(list(message_ids))] * 3)
 
-    async def delete_detached(self, message_id: int, remaining: Iterable[int]) -> list[Reply]:
+    async def delete_detached(self, message_id: int, remaining: Iterable[int]) -> list[str]:
         """Those made from attachments that have been taken off the message."""
-        where = f"clip_id = ? AND attachment_id NOT {_IN_LIST}"
-        return await self._delete(where, message_id, json.dumps(list(remaining)))
+        where = (
+            f"clip_id = ? AND attachment_id NOT {IN_LIST} "
+            f"OR source_id = ? AND source_attachment_id NOT {IN_LIST}"
+        )
+        return await self._delete(where, *[message_id, json.dumps(list(remaining))] * 2)
 
-    async def delete_with_channel(self, server_id: int, channel_id: int) -> None:
-        where = "server_id = ? AND ? IN (clip_channel_id, clip_parent_id)"
-        await self._delete(where, server_id, channel_id)
+    async def delete_with_channel(self, channel_id: int) -> list[str]:
+        where = "clip_channel_id = ?1 OR clip_parent_id = ?1 OR source_channel_id = ?1"
+        return await self._delete(where, channel_id)
 
-    async def delete_member(self, member_id: int) -> list[Reply]:
-        return await self._delete("owner_id = ?1 OR player_id = ?1", member_id)
+    async def delete_member(self, member_id: int) -> list[str]:
+        return await self._delete(OF_MEMBER, member_id)
 
-    async def delete_expired(self) -> None:
-        await self._delete("expires <= ?", time.time())
+    async def delete_forbidden(self, member_id: int) -> list[str]:
+        """The jobs in progress to which this member is one of the `bystanders`."""
+        where = f"pending AND {_PLAYED_BY} AND (unasked OR owner_id != ?1)"
+        return await self._delete(where, member_id)
 
-    async def _delete(self, where: str, *values: object) -> list[Reply]:
-        statement = f"DELETE FROM results WHERE {where} RETURNING reply_channel_id, reply_id"
-        return [Reply(*row) for row in await self._run(statement, *values) if row["reply_id"]]
+    async def expire(self) -> None:
+        """While a reply shows one, its ids stay, so that the reply can still be deleted."""
+        now = time.time()
+        await self._delete("expires <= ? AND id NOT IN (SELECT result_id FROM replies)", now)
+        await self._run(
+            "UPDATE results SET title = '', transcription = x'', original = NULL "
+            "WHERE expires <= ? AND length(transcription) > 0",
+            now,
+        )
+
+    async def _first(self, where: str, *values: object) -> Result | None:
+        rows = await self._run(f"SELECT * FROM results WHERE {where} LIMIT 1", *values)
+        return Result(**rows[0]) if rows else None
+
+    async def _set(self, result: Result, *columns: str) -> bool:
+        changes = ", ".join(f"{column} = ?" for column in columns)
+        values = [getattr(result, column) for column in columns]
+        statement = f"UPDATE results SET {changes} WHERE id = ? RETURNING id"
+        return bool(await self._run(statement, *values, result.id))
+
+    async def _delete(self, where: str, *values: object) -> list[str]:
+        rows = await self._run(f"DELETE FROM results WHERE {where} RETURNING id", *values)
+        return [result_id for (result_id,) in rows]

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Self
 
+import discord
+
 from tabbot.bot.work.pages import Layout
 
 _SWITCHES = {"w": "wide", "c": "chord_sheet", "l": "left_handed", "e": "easy_shapes"}
@@ -32,3 +34,13 @@ class ControlId:
         action, result_id, owner_id, page, switches = match.groups()
         layout = Layout(int(page), **{_SWITCHES[letter]: True for letter in switches})
         return cls(action, result_id, int(owner_id), layout)
+
+    @classmethod
+    def of_message(cls, message: discord.Message) -> Self | None:
+        """Its Delete button's, which every tab has and which holds the layout on show."""
+        for row in getattr(message, "components", ()):  # unset if Discord sent none
+            for item in getattr(row, "children", ()):
+                control = cls.parse(getattr(item, "custom_id", None) or "")
+                if control and control.action == "delete":
+                    return control
+        return None

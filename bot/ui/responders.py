@@ -1,28 +1,42 @@
 """The places where a request is answered. Each hides Discord's rules for that place."""
 
 import asyncio
+import secrets
+import time
 from abc import ABC, abstractmethod
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import discord
-from discord.ext import commands
 
 from tabbot.bot.clips import Clip
-from tabbot.bot.errors import WithdrawnError, sentence_for
-from tabbot.bot.markdown import escape
+from tabbot.bot.errors import PrivacyError, WithdrawnError, explanation
 from tabbot.bot.permissions import own_permissions
+from tabbot.bot.retries import CALL_FAILURES, retried
+from tabbot.bot.ui.interactions import (
+    defer,
+    defer_update,
+    has_response,
+    is_reachable,
+    joined_server_id,
+    tell,
+)
 from tabbot.bot.ui.reply import Answer
 from tabbot.inference.errors import AudioError, NoGuitarError, TooLongError
 
 THREAD_EXISTS = 160004  # Discord's error code
-SENTENCE_CHARACTERS = 500
+WORKING = "Working on it…"
 
 
 class Responder(ABC):
     member_id: int  # who asked
-    server_id: int | None
+    server_id: int | None  # None also in a server that the bot has not joined
     upload_limit: int
+    began: float  # when the request arrived, on the monotonic clock
+    reachable = True  # whether the bot can change or delete its answer later
+    unasked = False
 
     @abstractmethod
     async def acknowledge(self) -> None:
@@ -45,8 +59,8 @@ class _Status:
 
     async def clear(self) -> None:
         if self.message:
-            with suppress(discord.HTTPException):
-                await self.message.delete()
+            with suppress(*CALL_FAILURES):
+                await retried(self.message.delete)
             self.message = None
 
 
@@ -55,8 +69,10 @@ class InteractionResponder(Responder):
 
     def __init__(self, interaction: discord.Interaction, *, private: bool) -> None:
         self.member_id = interaction.user.id
-        self.server_id = interaction.guild_id
+        self.server_id = joined_server_id(interaction)
         self.upload_limit = interaction.filesize_limit
+        self.began = time.monotonic()
+        self.reachable = is_reachable(interaction)
         self._interaction = interaction
         self._private = private
         self._thinking = False
@@ -64,8 +80,8 @@ class InteractionResponder(Responder):
 
     async def acknowledge(self) -> None:
         async with self._one_at_a_time:
-            if not self._interaction.response.is_done():
-                await self._interaction.response.defer(ephemeral=self._private, thinking=True)
+            if not has_response(self._interaction):
+                await defer(self._interaction, private=self._private)
                 self._thinking = True
 
     async def progress(self, text: str) -> None:
@@ -74,39 +90,68 @@ class InteractionResponder(Responder):
                 await self._interaction.edit_original_response(content=text)
 
     async def deliver(self, answer: Answer) -> discord.Message:
-        interaction = self._interaction
         async with self._one_at_a_time:
-            if interaction.is_expired():  # after a quarter of an hour in the queue
-                channel = interaction.client.get_partial_messageable(interaction.channel_id or 0)
-                place = interaction.user if self._private else channel
-                return await place.send(**answer.arguments("files", self.upload_limit))
+            if self._interaction.is_expired():  # after a quarter of an hour in the queue
+                return await send(self._late_destination(), answer, self.upload_limit)
             if not self._thinking:
-                arguments = answer.arguments("files", self.upload_limit)
-                return await interaction.followup.send(
-                    **arguments, ephemeral=self._private, wait=True
-                )
-            arguments = answer.arguments("attachments", self.upload_limit)
-            message = await interaction.edit_original_response(**arguments)
-            self._thinking = False
+                return await self._follow_up(answer)
+            message = await self._edit_original(answer)
+            self._fill_placeholder()
             return message
 
     async def fail(self, error: Exception) -> None:
+        interaction, text = self._interaction, explanation(error)
         async with self._one_at_a_time:
-            if not self._thinking:
-                await tell(self._interaction, _explanation(error))
-                return
-        await self.deliver(Answer(_explanation(error)))
+            if interaction.is_expired():
+                await send(self._late_destination(), Answer(text), self.upload_limit)
+            elif not self._thinking:
+                await tell(interaction, text)
+            elif isinstance(error, PrivacyError) and not self._private:  # not the channel's affair
+                self._fill_placeholder()
+                with suppress(discord.NotFound):
+                    await retried(interaction.delete_original_response)
+                await tell(interaction, text)
+            else:  # an answer that seemed to fail may be showing
+                edit = interaction.edit_original_response
+                await retried(partial(edit, content=text, attachments=[], view=None))
+                self._fill_placeholder()
+
+    async def _edit_original(self, answer: Answer) -> discord.Message:
+        edit = self._interaction.edit_original_response
+        return await retried(lambda: edit(**answer.arguments("attachments", self.upload_limit)))
+
+    async def _follow_up(self, answer: Answer) -> discord.Message:
+        post = partial(self._interaction.followup.send, ephemeral=self._private, wait=True)
+        if self._private:
+            return await retried(lambda: post(**answer.arguments("files", self.upload_limit)))
+        # A retried follow-up can post twice, so only a placeholder is sent that way.
+        message = await retried(partial(post, WORKING))
+        return await retried(
+            lambda: message.edit(**answer.arguments("attachments", self.upload_limit))
+        )
+
+    def _fill_placeholder(self) -> None:
+        self._thinking = False
+        self._interaction.extras.pop("placeholder", None)
+
+    def _late_destination(self) -> discord.abc.Messageable:
+        interaction = self._interaction
+        if self._private or not self.reachable:
+            return interaction.user
+        return interaction.client.get_partial_messageable(
+            interaction.channel_id or 0, guild_id=interaction.guild_id
+        )
 
 
-class UpdateResponder(InteractionResponder):
-    """The message whose control was used, changed in place."""
+class FollowUpResponder(InteractionResponder):
+    """A private follow-up to a click, which leaves the bot able to edit the clicked message."""
 
     def __init__(self, interaction: discord.Interaction) -> None:
         super().__init__(interaction, private=True)
         self._status = _Status()
 
     async def acknowledge(self) -> None:
-        await self._interaction.response.defer()
+        await defer_update(self._interaction)
 
     async def progress(self, text: str) -> None:
         if self._status.message:
@@ -117,26 +162,42 @@ class UpdateResponder(InteractionResponder):
 
     async def deliver(self, answer: Answer) -> discord.Message:
         await self._status.clear()
-        arguments = answer.arguments("attachments", self.upload_limit)
-        return await self._interaction.edit_original_response(**arguments)
+        return await super().deliver(answer)
 
     async def fail(self, error: Exception) -> None:
         await self._status.clear()
         await super().fail(error)
 
 
+class UpdateResponder(FollowUpResponder):
+    """The message whose control was used, changed in place."""
+
+    async def deliver(self, answer: Answer) -> discord.Message:
+        await self._status.clear()
+        message = await self._edit_original(answer)
+        self._interaction.extras["edited"] = True
+        return message
+
+
 class PostResponder(Responder):
     """A reply to a posted clip."""
 
     def __init__(
-        self, clip: Clip, member_id: int, *, unasked: bool = False, in_thread: bool = False
+        self,
+        clip: Clip,
+        member_id: int,
+        began: float,
+        *,
+        unasked: bool = False,
+        in_thread: bool = False,
     ) -> None:
         assert clip.message
         self._clip = clip
         self._post = post = clip.message
-        self._unasked = unasked
         self._in_thread = in_thread and isinstance(post.channel, discord.TextChannel)
         self._status = _Status()
+        self.unasked = unasked
+        self.began = began
         self.member_id = member_id
         self.server_id = post.guild.id if post.guild else None
         self.upload_limit = (
@@ -150,7 +211,8 @@ class PostResponder(Responder):
         if self._status.message:
             await self._status.message.edit(content=text)
         elif self._clip.looks_like_recording:
-            self._status.message = await self._reply(Answer(text))
+            with suppress(WithdrawnError):
+                self._status.message = await self._reply(Answer(text))
 
     async def deliver(self, answer: Answer) -> discord.Message:
         await self._status.clear()
@@ -158,24 +220,30 @@ class PostResponder(Responder):
             note = " · I need Attach Files here to show the picture"
             answer = replace(answer, text=answer.text + note, uploads=None)
         if self._in_thread and (thread := await self._thread()):
-            return await thread.send(**answer.arguments("files", self.upload_limit))
+            return await send(thread, answer, self.upload_limit)
         return await self._reply(answer)
 
     async def fail(self, error: Exception) -> None:
         await self._status.clear()
-        text = f"`{self._clip.title}`: {_explanation(error)}"
+        text = f"`{self._clip.title}`: {explanation(error)}"
         no_music = isinstance(error, NoGuitarError | AudioError) and not isinstance(
             error, TooLongError
         )
-        unrelated = self._unasked and (no_music or not self._clip.looks_like_recording)
-        if not unrelated and not isinstance(error, WithdrawnError):
-            await self._reply(Answer(text))
+        unwanted = no_music or isinstance(error, PrivacyError)
+        keep_quiet = self.unasked and (unwanted or not self._clip.looks_like_recording)
+        if not keep_quiet and not isinstance(error, WithdrawnError):
+            with suppress(WithdrawnError):
+                await self._reply(Answer(text))
 
     async def _reply(self, answer: Answer) -> discord.Message:
-        arguments = answer.arguments("files", self.upload_limit)
-        if own_permissions(self._post).read_message_history:
-            arguments["reference"] = self._post.to_reference(fail_if_not_exists=False)
-        return await self._post.channel.send(**arguments)
+        post = self._post
+        reference = post.to_reference() if own_permissions(post).read_message_history else None
+        try:
+            return await send(post.channel, answer, self.upload_limit, reference=reference)
+        except discord.HTTPException as error:
+            if "message_reference" in error.text:  # Discord takes no reply to a deleted post
+                raise WithdrawnError from None
+            raise
 
     async def _thread(self) -> discord.abc.Messageable | None:
         """None where the bot may not use threads, so that the answer comes in place instead."""
@@ -183,36 +251,19 @@ class PostResponder(Responder):
         if not (allowed.create_public_threads and allowed.send_messages_in_threads):
             return None
         try:
-            return await self._post.create_thread(name=f"Tab: {self._clip.title}")
+            return await retried(partial(self._post.create_thread, name=f"Tab: {self._clip.title}"))
         except discord.HTTPException as error:
             if error.code != THREAD_EXISTS:
                 return None
         assert self._post.guild
         # A thread has the id of the message it starts from.
-        return self._post.guild.get_thread(self._post.id) or await self._post.fetch_thread()
+        return self._post.guild.get_thread(self._post.id) or await retried(self._post.fetch_thread)
 
 
-async def tell(interaction: discord.Interaction, text: str) -> None:
-    """A line that only this member sees."""
-    if interaction.response.is_done():
-        await interaction.followup.send(text, ephemeral=True)
-    else:
-        await interaction.response.send_message(text, ephemeral=True)
-
-
-async def tell_lines(interaction: discord.Interaction, lines: list[str]) -> None:
-    """In as many messages as they need."""
-    paginator = commands.Paginator(prefix=None, suffix=None)
-    for line in lines:
-        paginator.add_line(line)
-    for page in paginator.pages:
-        await tell(interaction, page)
-
-
-async def explain(interaction: discord.Interaction, error: BaseException) -> None:
-    with suppress(discord.HTTPException):  # the interaction itself may be what failed
-        await tell(interaction, _explanation(error))
-
-
-def _explanation(error: BaseException) -> str:
-    return escape(sentence_for(error)[:SENTENCE_CHARACTERS])  # some quote what was typed
+async def send(
+    destination: discord.abc.Messageable, answer: Answer, upload_limit: int, **options: Any
+) -> discord.Message:
+    nonce = secrets.randbits(64)  # Discord posts once however often the same one is sent
+    return await retried(
+        lambda: destination.send(**answer.arguments("files", upload_limit), nonce=nonce, **options)
+    )

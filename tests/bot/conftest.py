@@ -3,9 +3,12 @@
 import asyncio
 from contextlib import closing
 
+import discord as discord_py
 import pytest
 import simcord
+import yarl
 
+from benchmarks.bot_discord import LoopbackDiscord
 from tabbot.bot.client import Tabbot
 from tabbot.bot.services import Services
 from tabbot.bot.settings import Settings
@@ -13,7 +16,7 @@ from tabbot.bot.store.database import Database
 from tabbot.bot.work.model_registry import ModelRegistry
 from tabbot.bot.work.pool import Pool
 from tabbot.inference.errors import TabbotError
-from tests.bot.world import World
+from tests.bot.world import Loopback, World
 
 
 def settings_in(folder):
@@ -42,6 +45,31 @@ async def world(warm_workers, tmp_path):
         await env.shutdown()
     # simcord also records the refusals that commands raise for the tree to explain.
     assert all(isinstance(getattr(e, "original", e), TabbotError) for e in env.errors), env.errors
+
+
+@pytest.fixture
+async def discord():
+    async with (discord := LoopbackDiscord()).serving():
+        yield discord
+
+
+@pytest.fixture
+async def loopback(discord, warm_workers, tmp_path, monkeypatch):
+    """Over real HTTP, where requests can overlap and calls can fail half way."""
+
+    async def at_once(*_, **__):
+        """The real gateway wants five seconds between logins."""
+
+    gateway = yarl.URL(f"{discord.url}/gateway")
+    monkeypatch.setattr(discord_py.http.Route, "BASE", f"{discord.url}/api")
+    monkeypatch.setattr(discord_py.Asset, "BASE", f"{discord.url}/cdn")
+    monkeypatch.setattr(discord_py.gateway.DiscordWebSocket, "DEFAULT_GATEWAY", gateway)
+    monkeypatch.setattr(discord_py.Client, "before_identify_hook", at_once)
+    monkeypatch.setattr("tabbot.bot.retries.PAUSES", (0, 0))
+    loopback = Loopback(discord, settings_in(tmp_path), warm_workers)
+    await loopback.start()
+    yield loopback
+    await loopback.stop()
 
 
 @pytest.fixture(autouse=True)

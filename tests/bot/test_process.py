@@ -5,28 +5,17 @@ import signal
 
 import numpy as np
 import psutil
-import pytest
 import soxr
 
-from benchmarks.bot_discord import MESSAGE_CONTENT_INTENT, TOKEN, LoopbackDiscord, message
+from benchmarks.bot_discord import MESSAGE_CONTENT_INTENT, TOKEN, message
 from benchmarks.bot_process import tabbot, until
 from benchmarks.load import run_load
 from tabbot.inference.audio.decoding import decode
 from tabbot.inference.music.constants import SAMPLE_RATE
-from tests.bot.world import playing, tab_lines
+from tests.bot.world import playing, said, tab_lines
 from tests.inference.audio.media import encode
 
 PLAYER = 100
-
-
-@pytest.fixture
-async def discord():
-    async with (discord := LoopbackDiscord()).serving():
-        yield discord
-
-
-async def said(request):
-    return (await (await request).answer()).text
 
 
 def has_ended(process):

@@ -22,7 +22,8 @@ async def test_a_tab_expires_unless_it_is_kept(world, monkeypatch):
 
     await sweep_after(world, 31, monkeypatch)
 
-    assert await world.count() == 1
+    assert await world.count("results WHERE length(transcription) > 0") == 1
+    assert b"riff" not in on_disk(world)
     assert "expired" in (await world.player.click(lapsed, label="Wide")).response.content
     await world.player.click(lapsed, label="Delete")
     assert [reply.id for reply in world.replies()] == [kept.id]

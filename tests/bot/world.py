@@ -1,13 +1,17 @@
 """A small server, and the recordings that its members send."""
 
+import asyncio
 from functools import cache
 
 import discord
 import numpy as np
 
+from benchmarks.bot_discord import SERVERS, TOKEN, control_id
+from benchmarks.bot_process import until
 from benchmarks.load import wav
 from tabbot.bot.client import Tabbot
 from tabbot.bot.services import Services
+from tabbot.bot.store.database import Database
 from tabbot.bot.ui.control_ids import ControlId
 from tabbot.bot.work.pool import Pool
 from tabbot.inference.audio.decoding import decode
@@ -39,6 +43,60 @@ def controls(message):
     rows = [row if isinstance(row, dict) else row.to_dict() for row in message.components]
     ids = [item["custom_id"] for row in rows for item in row["components"]]
     return {ControlId.parse(id).action: id for id in ids}
+
+
+async def said(request):
+    return (await (await request).answer()).text
+
+
+class Loopback:
+    """The bot in this process, against the Discord on loopback."""
+
+    def __init__(self, discord, settings, workers):
+        self.discord, self.settings, self._workers = discord, settings, workers
+
+    async def start(self):
+        pool = Pool(self.settings, self._workers)
+        self.services = Services(self.settings, Database(self.settings.database), pool)
+        self.bot = Tabbot(self.services)
+        self.bot._connection.guild_ready_timeout = 0.02
+        self._running = asyncio.create_task(self.bot.start(TOKEN))
+        await until(lambda: self._running.done() or self._sees_servers())
+        assert not self._running.done(), self._running.exception()
+
+    async def stop(self):
+        await self.idle()
+        await self.bot.close()
+        await self._running
+        self.services.database.close()
+
+    async def idle(self):
+        """Until every event sent so far has been handled."""
+        seen = asyncio.ensure_future(self.bot.wait_for("message", check=lambda m: m.is_system()))
+        await self.discord.post(0, type=discord.MessageType.pins_add.value)
+        await seen
+        handlers = ("discord.py: on_", "CommandTree-invoker")
+        await until(lambda: not any(t.get_name().startswith(handlers) for t in asyncio.all_tasks()))
+
+    async def tab(self, member, seconds=5, server=SERVERS[0]):
+        request = await self.discord.tab(member, *take(seconds=seconds), server)
+        await self.idle()
+        return self.discord.messages[(await request.answer()).id]
+
+    async def post(self, member, server=SERVERS[0], clips=1, **fields):
+        files = [self.discord.attachment(*take()) for _ in range(clips)]
+        return await self.discord.post(member, server, attachments=files, **fields)
+
+    async def stored(self, reply):
+        result_id = ControlId.parse(control_id(reply, "delete")).result_id
+        return await self.services.results.get(result_id)
+
+    async def count(self, table="results"):
+        return (await self.services.database.run(f"SELECT count(*) FROM {table}"))[0][0]
+
+    def _sees_servers(self):
+        available = [guild for guild in self.bot.guilds if not guild.unavailable]
+        return self.bot.is_ready() and len(available) == len(SERVERS)
 
 
 class World:
