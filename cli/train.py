@@ -54,11 +54,15 @@ def prepare(
         list[Path] | None,
         Option(exists=True, help="A General MIDI SoundFont to sample with FluidSynth; repeatable."),
     ] = None,
+    sets: Annotated[
+        list[str] | None,
+        Option("--set", help="A data set's name, or a folder of labelled recordings; repeatable."),
+    ] = None,
 ) -> None:
     """Turn whichever sources are present into one compact corpus."""
     from tabbot.training.synthesis import prepare
 
-    entries = prepare.prepare(data, corpus, soundfonts=soundfont or ())
+    entries = prepare.prepare(data, corpus, sets=sets or (), soundfonts=soundfont or ())
     for kind, number in Counter(entry.kind for entry in entries).items():
         print(f"{number:5} {kind}")
     print(f"Wrote {corpus} ({corpus.stat().st_size / 1e6:.1f} MB).")
@@ -77,7 +81,12 @@ def train(
     reuse: Annotated[int, Option(min=1, help="Times each rendered clip is heard.")] = 1,
     learning_rate: Annotated[float, Option(min=0)] = 4e-3,
     workers: Annotated[int | None, Option(min=1, help="Processes that render clips.")] = None,
-    bfloat16: Annotated[bool, Option(help="Mixed precision, much faster on a recent GPU.")] = False,
+    bfloat16: Annotated[
+        bool, Option(help="Mixed precision, faster on a recent GPU or CPU.")
+    ] = False,
+    freeze_norms: Annotated[
+        bool, Option(help="Keep the batch norms' statistics: faster for fine-tuning on a CPU.")
+    ] = False,
     start_from: Annotated[Path | None, Option(exists=True, help="Weights to start warm.")] = None,
     data: Data = _DATA,
     montefiore: Annotated[bool, Option(help="Paper model: add the Montefiore chords.")] = False,
@@ -95,7 +104,7 @@ def train(
 
     if not minutes and not steps:
         raise TabbotError("Say how long to train, with --minutes or --steps.")
-    recipe = Recipe(minutes, steps, seed, width, batch, reuse, learning_rate)
+    recipe = Recipe(minutes, steps, seed, width, batch, reuse, learning_rate, freeze_norms)
     state = read_run(folder) if has_run(folder) else Run(recipe)
     if state.recipe.width != width:
         raise TabbotError(

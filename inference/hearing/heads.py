@@ -11,7 +11,13 @@ from tabbot.inference.music.performance import Technique
 CHORD_STRIDE = 4  # frames to one step of the chord outputs
 
 # "notes": (frames, pitches, NOTE_CHANNELS). All are logits except BEND, which is semitones.
-MARKS = (Technique.SLIDE, Technique.LEGATO, Technique.VIBRATO, Technique.PALM_MUTE)
+MARKS = (
+    Technique.SLIDE,
+    Technique.LEGATO,
+    Technique.VIBRATO,
+    Technique.PALM_MUTE,
+    Technique.HARMONIC,
+)
 ONSET, SOUNDING, BEND = 0, 1, 2
 STRING = slice(3, 3 + STRINGS)
 MARK = slice(STRING.stop, STRING.stop + len(MARKS))
@@ -30,13 +36,17 @@ CHORDS: tuple[Chord | None, ...] = (
     None,
     *(Chord(root, quality) for quality in CHORD_QUALITIES for root in range(12)),
 )
-OUTPUTS = ("notes", "events", "chords", "bass")
+# "sources": (frames / CHORD_STRIDE, pitches, len(SOURCES)) logits of who plays a sounding pitch
+SOURCES = ("guitar", "bass", "ukulele", "other")
+
+OUTPUTS = ("notes", "events", "chords", "bass", "sources")
 
 # Written into the manifest, from which serving reads them back.
 CLASSES = {
     "pitches": list(range(LOWEST_MIDI, HIGHEST_MIDI + 1)),
     "marks": [mark.value for mark in MARKS],
     "chords": [chord.label if chord else "N" for chord in CHORDS],
+    "sources": list(SOURCES),
 }
 
 
@@ -47,6 +57,11 @@ class Classes:
     pitches: range  # MIDI
     marks: tuple[Technique, ...]  # their channels follow the strings'
     chords: tuple[Chord | None, ...]
+    has_sources: bool  # without them, every note is a guitar's
+
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        return OUTPUTS if self.has_sources else OUTPUTS[:-1]
 
 
 def read_classes(listed: dict[str, list[Any]]) -> Classes:
@@ -59,6 +74,8 @@ def read_classes(listed: dict[str, list[Any]]) -> Classes:
     except (LookupError, ValueError, TypeError, AttributeError) as error:
         raise unknown from error
     named = all(chord.quality in QUALITIES for chord in chords if chord)
+    sources = tuple(listed.get("sources", ()))
+    named &= sources in ((), SOURCES)
     if list(pitches) != listed["pitches"] or None not in chords or not named:
         raise unknown
-    return Classes(pitches, marks, chords)
+    return Classes(pitches, marks, chords, bool(sources))

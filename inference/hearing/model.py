@@ -58,7 +58,7 @@ class Model:
         return multitask.hear(self._run, self.classes, self.manifest.thresholds, samples)
 
     def _run(self, audio: np.ndarray) -> list[np.ndarray]:
-        return list(self.session.run(heads.OUTPUTS, {"audio": audio}))
+        return list(self.session.run(self.classes.outputs, {"audio": audio}))
 
 
 def load_model(source: Path | bytes | None = None, *, device: Device = "auto") -> Model:

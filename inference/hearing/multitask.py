@@ -1,6 +1,7 @@
 """Hearing with the default model: correct the tuning, run the network, decode its outputs."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import soxr
@@ -9,6 +10,7 @@ from tabbot.inference.audio.intonation import cents_off
 from tabbot.inference.hearing.chord_decoder import decode_chords
 from tabbot.inference.hearing.heads import Classes
 from tabbot.inference.hearing.note_decoder import decode_dead_notes, decode_notes, decode_pulses
+from tabbot.inference.hearing.parts import source_chances, split_parts
 from tabbot.inference.hearing.stiffness import with_stiffness_evidence
 from tabbot.inference.hearing.windows import LEAD_IN, Network, activate
 from tabbot.inference.music.constants import FRAME_RATE, SAMPLE_RATE
@@ -35,27 +37,39 @@ def hear(
 
     outputs = activate(network, samples)
     notes, faint_onsets = decode_notes(outputs.notes, classes, thresholds, clock)
-    if not _is_guitar(notes, seconds, thresholds):
+    parts: list[HeardPart] = []
+    if not _is_playing(notes, seconds, thresholds):
         notes = ()
-    guitar = HeardPart(
-        Instrument.GUITAR,
-        notes=with_stiffness_evidence(notes, samples, SAMPLE_RATE * stretch),
-        dead_notes=decode_dead_notes(outputs.events, notes, thresholds["dead_note"], clock),
-        faint_onsets=faint_onsets,
-    )
+    elif outputs.sources is None:
+        parts = [HeardPart(Instrument.GUITAR, notes, faint_onsets=faint_onsets)]
+    else:
+        onsets = [(n.onset, n.midi) for n in notes] + [(o.time, o.midi) for o in faint_onsets]
+        times, midi = np.array(onsets).T
+        frames, rows = times * stretch * FRAME_RATE + LEAD_IN, midi.astype(int) - classes.pitches[0]
+        chances = source_chances(outputs.sources, frames, rows)
+        parts = list(split_parts(notes, faint_onsets, chances, thresholds))
+    if parts:
+        first = parts[0]
+        if first.instrument is Instrument.GUITAR:
+            evidenced = with_stiffness_evidence(first.notes, samples, SAMPLE_RATE * stretch)
+            first = replace(first, notes=evidenced)
+        dead = decode_dead_notes(outputs.events, first.notes, thresholds["dead_note"], clock)
+        parts[0] = replace(first, dead_notes=dead)
+    # A bass under a solo does not make it an accompaniment.
+    above_bass = parts[0].notes if parts else notes
     return Performance(
         start=0.0,
         end=seconds,
-        parts=(guitar,) if notes else (),
+        parts=tuple(parts),
         chords=decode_chords(
-            outputs.chords, outputs.bass, classes.chords, notes, thresholds, clock
+            outputs.chords, outputs.bass, classes.chords, above_bass, thresholds, clock
         ),
         pulses=decode_pulses(outputs.events, clock),
         cents=round(cents, 1),
     )
 
 
-def _is_guitar(notes: tuple[Note, ...], seconds: float, thresholds: Mapping[str, float]) -> bool:
+def _is_playing(notes: tuple[Note, ...], seconds: float, thresholds: Mapping[str, float]) -> bool:
     """Other sounds give a few brief, doubtful notes. Playing has a certain one, or many likely."""
     best = max((note.confidence for note in notes), default=0)
     sounding = sum(note.offset - note.onset for note in notes)

@@ -26,6 +26,7 @@ class Activations:
     events: np.ndarray
     chords: np.ndarray
     bass: np.ndarray
+    sources: np.ndarray | None = None
 
 
 @dataclass(frozen=True, slots=True)

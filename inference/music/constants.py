@@ -4,9 +4,9 @@ SAMPLE_RATE = 22_050
 HOP = 512
 FRAME_RATE = SAMPLE_RATE / HOP
 
-# The guitar that the bundled networks learn from. A part's strings and frets come from its
+# What the bundled network learns to hear. A part's strings and frets come from its
 # `Instrument`, and a loaded model's pitches from its manifest.
-LOWEST_MIDI = 35  # the low string in drop B
+LOWEST_MIDI = 23  # the low string of a five-string bass
 HIGHEST_MIDI = 88  # fret 24 on the high e
 PITCHES = HIGHEST_MIDI - LOWEST_MIDI + 1
 

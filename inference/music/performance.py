@@ -15,6 +15,7 @@ class Technique(StrEnum):
     LEGATO = "legato"  # hammered on or pulled off from the note before it on the same string
     VIBRATO = "vibrato"
     PALM_MUTE = "palm_mute"
+    HARMONIC = "harmonic"
 
 
 SLURS = frozenset({Technique.SLIDE, Technique.LEGATO})  # sounded by the fretting hand alone

@@ -7,12 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from tabbot.inference.errors import TabbotError
-from tabbot.training.datasets import guitarset, held_out, montefiore
+from tabbot.training.datasets import guitarset, held_out, montefiore, mutopia
 from tabbot.training.datasets.folder import audio_files, folder_takes
 from tabbot.training.datasets.take import DataSet, Split, Take
 
 DATA_SETS: dict[str, DataSet] = {
     "guitarset": guitarset.training_side,
+    "mutopia": mutopia.takes,
     "validation": guitarset.validation_side,
     "montefiore": montefiore.strums,
     "notes": held_out.single_notes,

@@ -1,9 +1,10 @@
 """The one file that training reads: a zip of sounds, with an index and the annotated pieces."""
 
 import io
+import tempfile
 import zipfile
 from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -16,22 +17,33 @@ from tabbot.inference.errors import TabbotError
 from tabbot.inference.music.constants import SAMPLE_RATE
 from tabbot.training.synthesis.piece import Piece
 
-_INDEX, _PARTS = "index.json", "pieces.json"
+_INDEX, _PIECES = "index.json", "pieces.json"
 
 
 class Kind(StrEnum):
     TAKE = "take"  # grouped by annotation name
     REBUILT_TAKE = "rebuilt_take"
-    GUITAR = "guitar"  # single notes, grouped by instrument, as are the next three
+    GUITAR = "guitar"  # single notes, grouped by instrument, as are the next seven
+    HAMMER_ON = "hammer_on"
     BASS = "bass"
-    KEYS = "keys"
+    UKULELE = "ukulele"
+    KEYS = "keys"  # struck: pianos and mallets
+    SUSTAINED = "sustained"  # organs, winds and bowed strings, whose onsets are vague
+    VOICE = "voice"
     DRUMS = "drums"
+    SINGING = "singing"
+    DRUM_LOOP = "drum_loop"
+    AMP = "amp"  # the weights of a capture, not a sound
+    CABINET = "cabinet"
     MUTED_HIT = "muted_hit"
     HANDLING = "handling"
     SPEECH = "speech"
     NOISE = "noise"
     ROOM = "room"
     SPEAKER = "speaker"
+
+
+_EXACT = (Kind.AMP, Kind.CABINET)  # stored as they are
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +53,10 @@ class Entry:
     held_out: bool = False  # kept from training, to evaluate on
     pitch: float = 0.0  # measured MIDI, or a drum's General MIDI number
     stiffness: float = 0.0  # measured inharmonicity coefficient
+    family: str = ""  # of a guitar: steel, electric, nylon or driven
+    string_trust: float = 1.0  # of a take: how far its sound bears out its string labels
+    gestures: bool = False  # of a take: whether its slurs and dead notes are labelled
+    harmony: bool = True  # of a take: whether its chords and beats are labelled
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,31 +80,47 @@ class Corpus:
         return group[rng.integers(len(group))] if group else None
 
 
-def write_corpus(path: Path, pieces: dict[str, Piece], sounds: list[Sound]) -> None:
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive, ThreadPoolExecutor() as pool:
-        archive.writestr(_INDEX, msgspec.json.encode([sound.entry for sound in sounds]))
-        archive.writestr(_PARTS, msgspec.json.encode(pieces))
-        for number, content in enumerate(pool.map(_encode, sounds)):
-            archive.writestr(f"{number}.ogg", content)
+def write_corpus(path: Path, pieces: dict[str, Piece], sounds: Iterable[Sound]) -> list[Entry]:
+    """Holds one sound at a time. The file appears whole or not at all."""
+    entries: list[Entry] = []
+    draft = path.with_name(f"draft.{path.name}")
+    with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
+        for sound in sounds:
+            archive.writestr(str(len(entries)), _encode(sound))
+            entries.append(sound.entry)
+        archive.writestr(_INDEX, msgspec.json.encode(entries))
+        archive.writestr(_PIECES, msgspec.json.encode(pieces))
+    draft.replace(path)
+    return entries
 
 
 def load_corpus(path: Path, *, held_out: bool = False) -> Corpus:
-    """The sounds for training, or those kept from it."""
+    """The sounds for training, or those kept from it.
+
+    They are decoded into a temporary file and mapped, so memory holds only what is in use.
+    """
     if not zipfile.is_zipfile(path):
         raise TabbotError(f"There is no corpus at {path}: run `tabbot-train prepare` first.")
-    with zipfile.ZipFile(path) as archive, ThreadPoolExecutor() as pool:
+    with zipfile.ZipFile(path) as archive, tempfile.TemporaryFile() as decoded:
+        if "0.ogg" in archive.namelist():
+            raise TabbotError(f"{path} is from an older tabbot: run `tabbot-train prepare` again.")
         entries = msgspec.json.decode(archive.read(_INDEX), type=list[Entry])
-        pieces = msgspec.json.decode(archive.read(_PARTS), type=dict[str, Piece])
-        wanted = [number for number, entry in enumerate(entries) if entry.held_out == held_out]
-        decoded = pool.map(_decode, [archive.read(f"{number}.ogg") for number in wanted])
-        grouped: dict[Kind, dict[str, list[Sound]]] = defaultdict(lambda: defaultdict(list))
-        for number, samples in zip(wanted, decoded, strict=True):
-            entry = entries[number]
-            grouped[entry.kind][entry.group].append(Sound(entry, samples))
+        pieces = msgspec.json.decode(archive.read(_PIECES), type=dict[str, Piece])
+        wanted = {n: entry for n, entry in enumerate(entries) if entry.held_out == held_out}
+        sizes = [decoded.write(_decode(archive.read(str(n)), e).data) for n, e in wanted.items()]
+        decoded.write(bytes(4))  # an empty file cannot be mapped
+        decoded.flush()
+        mapped = np.asarray(np.memmap(decoded, np.float32, "r"))
+    grouped: dict[Kind, dict[str, list[Sound]]] = defaultdict(lambda: defaultdict(list))
+    ends = np.cumsum(sizes, dtype=int) // mapped.itemsize
+    for entry, samples in zip(wanted.values(), np.split(mapped, ends), strict=False):
+        grouped[entry.kind][entry.group].append(Sound(entry, samples))
     return Corpus(pieces, {kind: list(groups.values()) for kind, groups in grouped.items()})
 
 
 def _encode(sound: Sound) -> bytes:
+    if sound.entry.kind in _EXACT:
+        return sound.samples.astype("<f4").tobytes()
     samples = sound.samples * (0.9 / np.abs(sound.samples).max())
     compression = {Kind.TAKE: 0.2, Kind.GUITAR: 0.55}.get(sound.entry.kind, 0.75)
     content = io.BytesIO()
@@ -101,5 +133,7 @@ def _encode(sound: Sound) -> bytes:
     return content.getvalue()
 
 
-def _decode(content: bytes) -> np.ndarray:
+def _decode(content: bytes, entry: Entry) -> np.ndarray:
+    if entry.kind in _EXACT:
+        return np.frombuffer(content, "<f4")
     return soundfile.read(io.BytesIO(content), dtype="float32")[0]

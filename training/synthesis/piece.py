@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from tabbot.inference.music.chord import ChordSpan
-from tabbot.inference.music.constants import HIGHEST_FRET, STANDARD_TUNING, STRINGS
+from tabbot.inference.music.constants import HIGHEST_FRET, STANDARD_TUNING
 from tabbot.inference.music.performance import Technique
 
 
@@ -44,6 +44,7 @@ class Piece:
     beats: list[float] = field(default_factory=list)
     downbeats: list[float] = field(default_factory=list)
     tuning: tuple[int, ...] = STANDARD_TUNING
+    instrument: str = "guitar"
 
     def fret(self, note: PlayedNote) -> int:
         return note.midi - self.tuning[-note.string]
@@ -70,7 +71,8 @@ class Piece:
             [moved(time) for time in times if -2 < moved(time) < seconds + 2]
             for times in (self.beats, self.downbeats)
         )
-        return Piece(notes, spans(self.chords), spans(self.harmony), beats, downbeats, self.tuning)
+        chords, harmony = spans(self.chords), spans(self.harmony)
+        return Piece(notes, chords, harmony, beats, downbeats, self.tuning, self.instrument)
 
     def transpose(self, semitones: int) -> None:
         for note in self.notes:
@@ -84,7 +86,8 @@ class Piece:
         for start, end in pairwise(edges):
             phrase = [note for note in self.notes if start <= note.onset + 0.05 < end]
             if all(
-                1 <= note.string + count <= STRINGS
+                1 <= note.string + count <= len(self.tuning)
+                and Technique.HARMONIC not in note.marks
                 and 0 <= note.midi - self.tuning[-note.string - count] <= HIGHEST_FRET - 4
                 for note in phrase
             ):

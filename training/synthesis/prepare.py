@@ -3,43 +3,75 @@
 import csv
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import soundfile
 import soxr
 
-from tabbot.inference.errors import TabbotError
 from tabbot.inference.music.constants import SAMPLE_RATE
-from tabbot.training.datasets.guitarset import audio_path, read_annotation, take_names
+from tabbot.training.datasets import mutopia
+from tabbot.training.datasets.take import Label
 from tabbot.training.synthesis.corpus import Entry, Kind, Sound, write_corpus
-from tabbot.training.synthesis.labelling import piece_from
+from tabbot.training.synthesis.labelling import TrainingTake, training_takes
 from tabbot.training.synthesis.partials import measure_string
+from tabbot.training.synthesis.rendering.captures import read_capture
 from tabbot.training.synthesis.soundfonts import soundfont_notes
 
-_HELD_OUT_GUITAR = "steel-martin"
 _HOLD_OUT_EVERY = 6
-# Kind -> folder, and the seconds kept of each file
+# Kind -> files, and the seconds kept of each
 _FOLDERS = {
-    Kind.ROOM: ("impulses/rooms", 1.5),
-    Kind.SPEAKER: ("impulses/speakers", 0.2),
-    Kind.NOISE: ("noise", 10.0),
-    Kind.SPEECH: ("speech", 120.0),
+    Kind.ROOM: ("impulses/rooms/*", 1.5),
+    Kind.SPEAKER: ("impulses/speakers/*", 0.2),
+    Kind.CABINET: ("impulses/cabinets/*", 0.1),
+    Kind.NOISE: ("noise/*", 10.0),
+    Kind.SPEECH: ("speech/*", 120.0),
+    Kind.SINGING: ("band/voice-*", 120.0),
+    Kind.DRUM_LOOP: ("band/drums-*", 60.0),
 }
-_TAKE_FOLDERS = {Kind.TAKE: "audio_mono-mic", Kind.REBUILT_TAKE: "audio_rebuilt"}
-_NOTE_KINDS = {"note": Kind.GUITAR, "muted": Kind.MUTED_HIT, "handling": Kind.HANDLING}
+_NOISES = {"muted": Kind.MUTED_HIT, "handling": Kind.HANDLING}
+# Harps, banjos and the like are left out: to call plucked strings "other" would be to say it of
+# unfamiliar guitars.
+_FAMILIES = {
+    **dict.fromkeys(("bass", "synth_bass"), Kind.BASS),
+    **dict.fromkeys(("keyboard", "mallet"), Kind.KEYS),
+    **dict.fromkeys(("brass", "flute", "organ", "reed", "string"), Kind.SUSTAINED),
+    "guitar": Kind.GUITAR,
+    "ukulele": Kind.UKULELE,
+    "vocal": Kind.VOICE,
+    "drums": Kind.DRUMS,
+}
+_PLUCKED = ("harpsichord", "cello-pizzicato")
+_GUITAR_WORDS = ("driven", "nylon", "electric")  # in a guitar's family or name; else it is steel
+# General MIDI numbers, by the start of a drum's technique
+_DRUMS = {"kdrum": 36, "snare": 38, "hihatc": 42, "hihato": 46, "tom": 45, "crash": 49, "ride": 51}
+_LONGEST_SAMPLE = 4 * SAMPLE_RATE
 
 
-def prepare(data: Path, output: Path, *, soundfonts: Sequence[Path] = ()) -> list[Entry]:
-    names = take_names(data, validation=False)
-    if not names:
-        raise TabbotError(f"There is no GuitarSet in {data}: run `tabbot-train fetch` first.")
-    sounds = [*_takes(data, names), *_sampled_notes(data), *_folders(data)]
-    for font in soundfonts:
-        sounds += soundfont_notes(font)
-    sounds = [_measured(sound) for sound in sounds if np.any(sound.samples)]
-    write_corpus(output, {name: piece_from(read_annotation(data, name)) for name in names}, sounds)
-    return [sound.entry for sound in sounds]
+def prepare(
+    data: Path,
+    output: Path,
+    *,
+    sets: Sequence[str] = (),
+    soundfonts: Sequence[Path] = (),
+) -> list[Entry]:
+    """`sets` are names of data sets, or folders of labelled recordings.
+
+    With none, it takes GuitarSet, and the Mutopia scores if they are there.
+    """
+    sets = sets or ["guitarset", *["mutopia"] * any(mutopia.takes(data))]
+    takes = list(training_takes(data, sets))
+    sounds = chain(
+        (Sound(_take_entry(take), take.audio()) for take in takes if take.audio),
+        _sampled_notes(data / "notes/index.csv"),
+        _sampled_notes(data / "samples/index.csv"),
+        _folders(data),
+        (Sound(Entry(Kind.AMP, p.stem), read_capture(p)) for p in sorted(data.glob("amps/*.json"))),
+        *map(soundfont_notes, soundfonts),
+    )
+    audible = (_measured(sound) for sound in sounds if np.any(sound.samples))
+    return write_corpus(output, {take.name: take.piece for take in takes}, audible)
 
 
 def read_sound(path: Path) -> np.ndarray:
@@ -47,27 +79,47 @@ def read_sound(path: Path) -> np.ndarray:
     return soxr.resample(samples.mean(axis=1), rate, SAMPLE_RATE)
 
 
-def _takes(data: Path, names: list[str]) -> Iterator[Sound]:
-    for name in names:
-        for kind, folder in _TAKE_FOLDERS.items():
-            if path := audio_path(data, name, folder):
-                yield Sound(Entry(kind, name), read_sound(path))
-                break
+def _take_entry(take: TrainingTake) -> Entry:
+    return Entry(
+        Kind.REBUILT_TAKE if take.rebuilt else Kind.TAKE,
+        take.name,
+        string_trust=take.string_trust,
+        gestures=Label.TECHNIQUES in take.labels,
+        harmony={Label.CHORDS, Label.BEATS} <= take.labels,
+    )
 
 
-def _sampled_notes(data: Path) -> Iterator[Sound]:
-    index = data / "notes/index.csv"
-    if not index.exists():
-        return
-    for row in csv.DictReader(index.read_text(encoding="utf-8-sig").splitlines()):
-        instrument, pitch = row["instrument"], float(row["midi"] or 0)
-        entry = Entry(_NOTE_KINDS[row["kind"]], instrument, instrument == _HELD_OUT_GUITAR, pitch)
-        yield Sound(entry, read_sound(index.parent / row["file"]))
+def _sampled_notes(index: Path) -> Iterator[Sound]:
+    if index.exists():
+        for row in csv.DictReader(index.read_text(encoding="utf-8-sig").splitlines()):
+            if entry := _sample_entry(row):
+                yield Sound(entry, read_sound(index.parent / row["file"])[:_LONGEST_SAMPLE])
+
+
+def _sample_entry(row: dict[str, str]) -> Entry | None:
+    name, family, technique = (
+        row["instrument"],
+        row.get("family", "guitar"),
+        row.get("technique", ""),
+    )
+    kind = _NOISES.get(row.get("kind", "")) or _FAMILIES.get(family.partition("-")[0])
+    pitch = float(row["midi"] or 0)
+    if kind is Kind.DRUMS:
+        pitch = next((n for start, n in _DRUMS.items() if technique.startswith(start)), 0)
+    if kind is None or name in _PLUCKED or technique == "staccato":  # too short to hold a note
+        return None
+    if kind is not Kind.GUITAR:
+        # A bass that is fingered, picked and muted is three instruments.
+        group = f"{name}-{technique}" if kind is Kind.BASS else name
+        return Entry(kind, group, pitch=pitch, family=kind.value)
+    family = next((word for word in _GUITAR_WORDS if word in family + name), "steel")
+    kind = Kind.HAMMER_ON if technique == "hammer-on" else kind
+    return Entry(kind, name, pitch=pitch, family=family)
 
 
 def _folders(data: Path) -> Iterator[Sound]:
-    for kind, (folder, seconds) in _FOLDERS.items():
-        found = (data / folder).glob("*")
+    for kind, (pattern, seconds) in _FOLDERS.items():
+        found = data.glob(pattern)
         paths = sorted(path for path in found if path.suffix in {".wav", ".flac", ".ogg"})
         for number, path in enumerate(paths):
             entry = Entry(kind, path.stem, held_out=number % _HOLD_OUT_EVERY == 2)
@@ -75,7 +127,9 @@ def _folders(data: Path) -> Iterator[Sound]:
 
 
 def _measured(sound: Sound) -> Sound:
-    if sound.entry.kind is not Kind.GUITAR:
+    if sound.entry.kind in (Kind.BASS, Kind.UKULELE):  # their strings are not taught
+        return Sound(replace(sound.entry, stiffness=1e-4), sound.samples)
+    if sound.entry.kind not in (Kind.GUITAR, Kind.HAMMER_ON):
         return sound
     pitch, stiffness = measure_string(sound.samples, sound.entry.pitch)
     return Sound(replace(sound.entry, pitch=pitch, stiffness=stiffness), sound.samples)

@@ -17,18 +17,22 @@ from tabbot.training.synthesis.corpus import Entry, Kind, Sound
 _PROGRAMS = {
     Kind.GUITAR: (24, 25, 26, 27, 29, 30),
     Kind.BASS: (32, 33, 34, 35, 38),
-    Kind.KEYS: (0, 2, 4, 5, 11, 16, 17, 18, 21, 40, 48, 49, 52, 53, 56, 65, 73, 89),
+    Kind.KEYS: (0, 2, 4, 5, 11),
+    Kind.SUSTAINED: (16, 17, 18, 21, 40, 48, 49, 56, 65, 73, 89),
+    Kind.VOICE: (52, 53),
     Kind.DRUMS: (0, 8, 16, 25, 32),
 }
-_HELD_OUT = {Kind.GUITAR: (26,), Kind.BASS: (35,), Kind.KEYS: (2, 17, 49, 53), Kind.DRUMS: (32,)}
+_HELD_OUT = (2, 17, 26, 35, 49, 53)  # and the brush kit
+_BRUSH_KIT = 32
+_FAMILIES = {24: "nylon", 25: "steel", 26: "electric", 27: "electric", 29: "driven", 30: "driven"}
 _NOTES = {
     Kind.GUITAR: range(38, 88, 4),
-    Kind.BASS: range(29, 52, 5),
-    Kind.KEYS: range(39, 90, 7),
+    Kind.BASS: range(25, 58, 4),
+    **dict.fromkeys((Kind.KEYS, Kind.SUSTAINED, Kind.VOICE), range(39, 90, 7)),
     Kind.DRUMS: (36, 37, 38, 39, 42, 45, 46, 48, 49, 51, 56, 75, 76, 77),
 }
 _PIANO, _PIANO_NOTES = 0, range(33, 92, 3)  # the sound most easily taken for a guitar
-_SECONDS = {Kind.GUITAR: 3.0, Kind.BASS: 1.5, Kind.KEYS: 2.0, Kind.DRUMS: 0.8}
+_SECONDS = {Kind.GUITAR: 3.0, Kind.DRUMS: 0.8}  # others last 2
 _SLOT_SECONDS = 4
 
 
@@ -41,10 +45,14 @@ def soundfont_notes(font: Path) -> Iterator[Sound]:
     ]
     audio = _play(font, strikes)
     for slot, (kind, program, note) in enumerate(strikes):
-        samples = audio[slot * _SLOT_SECONDS * SAMPLE_RATE :][: int(_SECONDS[kind] * SAMPLE_RATE)]
+        samples = audio[slot * _SLOT_SECONDS * SAMPLE_RATE :][
+            : int(_SECONDS.get(kind, 2) * SAMPLE_RATE)
+        ]
         if np.abs(samples).max() > 1e-4:
             attack = int(np.argmax(np.abs(samples) > 0.03 * np.abs(samples).max()))
-            entry = Entry(kind, f"{font.stem}-{program}", program in _HELD_OUT[kind], note)
+            held_out = program == _BRUSH_KIT if kind is Kind.DRUMS else program in _HELD_OUT
+            family = _FAMILIES[program] if kind is Kind.GUITAR else kind.value
+            entry = Entry(kind, f"{font.stem}-{program}", held_out, note, family=family)
             yield Sound(entry, samples[max(0, attack - 44) :])
 
 

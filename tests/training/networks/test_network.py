@@ -10,6 +10,7 @@ from tabbot.models import MODEL_FOLDER
 from tabbot.training.networks.multitask import frontend
 from tabbot.training.networks.multitask.blend import blend
 from tabbot.training.networks.multitask.fast_gradients import speed_up_gradients
+from tabbot.training.networks.multitask.frozen_norms import freeze_norms
 from tabbot.training.networks.multitask.network import build_network
 from tabbot.training.networks.multitask.run import WEIGHTS, Recipe, Run
 
@@ -34,6 +35,18 @@ def test_the_shipped_weights_are_the_shipped_model_in_the_form_that_trains():
     served = load_model().session.run(heads.OUTPUTS, {"audio": AUDIO})
     for ours, theirs in zip(network(AUDIO), served, strict=True):
         np.testing.assert_allclose(ours, theirs, atol=2e-3)
+
+
+def test_frozen_norms_change_no_output():
+    network = build_network(4, AUDIO.shape[1])
+    rng = np.random.default_rng(0)
+    for norm in network.layers:
+        if isinstance(norm, keras.layers.BatchNormalization):
+            norm.set_weights([rng.uniform(0.5, 1.5, weight.shape) for weight in norm.weights])
+    before = network(AUDIO)
+    freeze_norms(network)
+    for ours, theirs in zip(network(AUDIO), before, strict=True):
+        np.testing.assert_allclose(ours, theirs, rtol=1e-3, atol=1e-2)
 
 
 def test_a_blend_lies_between_its_two_runs(tmp_path):

@@ -5,14 +5,16 @@ from hypothesis import strategies as st
 
 from tabbot.inference.music.chord import Chord
 from tabbot.inference.music.constants import HIGHEST_FRET, HIGHEST_MIDI, LOWEST_MIDI, SAMPLE_RATE
-from tabbot.inference.music.performance import Note
+from tabbot.inference.music.performance import Note, Technique
 from tabbot.inference.music.tuning import TUNINGS
 from tabbot.training.datasets.take import Annotation
-from tabbot.training.synthesis.composing import compose
+from tabbot.training.synthesis.composing import compose, compose_for_bass, compose_for_ukulele
 from tabbot.training.synthesis.composing.song import QUALITY_WEIGHTS
 from tabbot.training.synthesis.composing.voicings import Voicer
 from tabbot.training.synthesis.labelling import piece_from
 from tabbot.training.synthesis.partials import measure_string
+from tabbot.training.synthesis.piece import Piece, PlayedNote
+from tabbot.training.synthesis.rendering import render
 from tabbot.training.synthesis.rendering.modelled import ModelledGuitar
 
 seeds = st.integers(0, 2**32 - 1)
@@ -49,7 +51,31 @@ def test_a_modelled_note_has_its_pitch_and_its_stiffness(string, fret, midi):
     guitar = ModelledGuitar(np.random.default_rng(0), "steel")
     pitch, stiffness = measure_string(guitar.tone(midi, string, fret, SAMPLE_RATE, 0), midi)
     assert pitch == pytest.approx(midi, abs=0.06)
-    assert stiffness == pytest.approx(guitar.stiffness(string, midi), rel=0.15)
+    assert stiffness == pytest.approx(guitar.stiffness(string, midi, fret), rel=0.15)
+
+
+def test_a_slackened_string_is_stiffer_at_every_fret():
+    guitar = ModelledGuitar(np.random.default_rng(0), "steel")
+    guitar.slackness = 1
+    assert guitar.stiffness(6, 43, 5) == pytest.approx(guitar.stiffness(6, 40, 0) * 2 ** (7 / 6))
+
+
+@given(seeds, st.sampled_from([compose_for_bass, compose_for_ukulele]))
+def test_bass_and_ukulele_pieces_lie_on_their_own_strings(seed, write):
+    piece = write(np.random.default_rng(seed), 4)
+    assert len(piece.tuning) in (4, 5)
+    for before, note in piece.with_predecessors():
+        assert piece.fret(note) >= 0
+        assert before is None or before.offset <= note.onset
+
+
+def test_a_harmonic_lacks_the_open_strings_other_partials():
+    rng = np.random.default_rng(0)
+    note = PlayedNote(0, 1, 45 + 19, 5, marks=frozenset({Technique.HARMONIC}))
+    sound = render(Piece([note]), ModelledGuitar(rng, "electric"), 1, rng)
+    hertz = np.abs(np.fft.rfft(sound * np.hanning(len(sound))))
+    first, second, third, fourth = (hertz[110 * k - 8 : 110 * k + 8].max() for k in range(1, 5))
+    assert third > 10 * max(first, second, fourth)
 
 
 def labelled(pitch_at):

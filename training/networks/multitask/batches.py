@@ -3,19 +3,21 @@
 import multiprocessing
 from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor
 from itertools import count
-from multiprocessing.pool import ThreadPool
 from types import TracebackType
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from tabbot.inference.errors import TabbotError
 from tabbot.training.networks.multitask.clips import Clip, make_clip
 from tabbot.training.synthesis.corpus import Corpus
 
 Batch = tuple[np.ndarray, dict[str, np.ndarray]]
 
-_REMEMBERED_CLIPS = 16_384
+_REMEMBERED_CLIPS = 8192  # 4 GB
+_WORKER_DIED = "A rendering worker died, perhaps for lack of memory: the same command resumes."
 _corpus: Corpus  # in a worker
 
 
@@ -23,28 +25,33 @@ class ClipWorkers:
     """Start these before the Keras back end has threads: they fork, to share the corpus."""
 
     def __init__(self, corpus: Corpus, workers: int) -> None:
-        self._lead = 4 * workers
-        self._pool = multiprocessing.get_context("fork").Pool(workers, _start_worker, (corpus,))
-        self._stacker = ThreadPool(1)
+        self._lead, self._broken = 4 * workers, False
+        # Unlike multiprocessing's own pool, this one fails its jobs when a worker dies.
+        fork = multiprocessing.get_context("fork")
+        self._pool = ProcessPoolExecutor(workers, fork, _start_worker, (corpus,))
+        self._pool.submit(int).result()  # the first job is what forks
+        self._stacker = ThreadPoolExecutor(1)
 
     def __enter__(self) -> "ClipWorkers":
         return self
 
     def __exit__(self, kind: type | None, error: object, trace: TracebackType | None) -> None:
-        self._stacker.terminate()
-        self._pool.terminate()
+        self._pool.shutdown(cancel_futures=True)
+        self._stacker.shutdown(cancel_futures=True)
+        if self._broken:  # said here, since Keras wraps what its data source raises
+            raise TabbotError(_WORKER_DIED) from None
 
     def batches(self, *, seed: int, first_step: int, size: int, reuse: int) -> Iterator[Batch]:
-        """Each clip is heard about `reuse` times, for a GPU that outruns the renderer."""
+        """Each clip is heard about `reuse` times, for a trainer that outruns the renderer."""
         fresh = max(1, size // reuse)
-        orders = (self._pool.apply_async(_clips, (seed, step, fresh)) for step in count(first_step))
+        orders = (self._pool.submit(_clips, seed, step, fresh) for step in count(first_step))
         waiting = deque(next(orders) for _ in range(self._lead))
         remembered: deque[Clip] = deque(maxlen=_REMEMBERED_CLIPS if reuse > 1 else fresh)
         rng = np.random.default_rng([seed, first_step])
 
         def next_batch() -> Batch:
             waiting.append(next(orders))
-            clips = waiting.popleft().get()
+            clips = waiting.popleft().result()
             remembered.extend(clips)
             clips += [remembered[i] for i in rng.integers(len(remembered), size=size - fresh)]
             names = clips[0].targets
@@ -52,10 +59,14 @@ class ClipWorkers:
             return np.stack([clip.audio for clip in clips]), targets
 
         # Stacking a batch takes about as long as a GPU step, so a thread works ahead.
-        ready = deque(self._stacker.apply_async(next_batch) for _ in range(3))
+        ready = deque(self._stacker.submit(next_batch) for _ in range(3))
         while True:
-            ready.append(self._stacker.apply_async(next_batch))
-            yield ready.popleft().get()
+            ready.append(self._stacker.submit(next_batch))
+            try:
+                yield ready.popleft().result()
+            except BrokenExecutor:
+                self._broken = True
+                raise
 
 
 def _start_worker(corpus: Corpus) -> None:

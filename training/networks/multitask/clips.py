@@ -1,20 +1,27 @@
 """One training clip: a guitar from some source, in some company, through some recorder."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 from scipy.signal import resample_poly
 
 from tabbot.inference.music.constants import SAMPLE_RATE, STRINGS
-from tabbot.inference.music.performance import Technique
-from tabbot.training.networks.multitask.targets import CLIP_SAMPLES, Trust, draw_targets
+from tabbot.inference.music.performance import SLURS, Technique
+from tabbot.training.networks.multitask.targets import CLIP_SAMPLES, Labels, draw_targets
 from tabbot.training.synthesis.chance import Rng, between, log_uniform, pick, pick_weighted
-from tabbot.training.synthesis.composing import compose
+from tabbot.training.synthesis.composing import compose, compose_for_bass, compose_for_ukulele
+from tabbot.training.synthesis.composing.bass import bass_line
 from tabbot.training.synthesis.composing.lines import slur
 from tabbot.training.synthesis.corpus import Corpus, Kind, Sound
 from tabbot.training.synthesis.piece import Piece
-from tabbot.training.synthesis.rendering import Guitar, accompaniment, effects, render, voice
+from tabbot.training.synthesis.rendering import (
+    accompaniment,
+    any_instrument,
+    effects,
+    render,
+    voice,
+)
 from tabbot.training.synthesis.rendering.filters import (
     CURVE_HERTZ,
     filtered,
@@ -22,33 +29,47 @@ from tabbot.training.synthesis.rendering.filters import (
     mix_in,
     random_curve,
 )
-from tabbot.training.synthesis.rendering.modelled import ModelledGuitar
-from tabbot.training.synthesis.rendering.sampled import SampledGuitar
 
 SECONDS = CLIP_SAMPLES / SAMPLE_RATE
 _SOURCES = {
-    Kind.TAKE: 0.1,
-    Kind.REBUILT_TAKE: 0.13,
-    "annotated": 0.28,
-    "composed": 0.41,
-    None: 0.13,
+    Kind.TAKE: 0.09,
+    Kind.REBUILT_TAKE: 0.1,
+    "annotated": 0.19,
+    "composed": 0.36,
+    "bass": 0.08,
+    "ukulele": 0.035,
+    "backing": 0.025,
+    "other": 0.06,
+    None: 0.06,
 }
-_SAMPLED_SHARE = 0.42
-_OVERDUB_SHARE = 0.2
-_REBUILT_TRUST = 0.2  # the high partials that tell strings apart are smeared
+_BAND_SHARE = 0.2
+_OVERDUB_SHARE = 0.15
 _DETUNE_CENTS = 9  # serving corrects larger offsets before the network hears them
 _TAKE_SHIFTS = {0: 16, 1: 3, -1: 3, 2: 2, -2: 2, 3: 1, -3: 1, 4: 0.5, -4: 0.5, -5: 0.5, 5: 0.3}
-NOT_GUITARS = {
+_AMPED_SHARE = {"electric": 0.55, "steel": 0.2, "nylon": 0.08, "bass": 0.15}
+NO_NOTES = {
     voice.talking: 3,
-    voice.singing: 2,
-    accompaniment.keys: 4,
-    accompaniment.keyboard_solo: 9,
+    voice.singing: 1,
+    voice.real_singing: 4,
+    accompaniment.choir: 0.7,
     accompaniment.drums: 1,
-    accompaniment.metronome: 1,
-    accompaniment.backing_track: 3,
+    accompaniment.drum_loop: 0.5,
+    accompaniment.thumps: 0.5,
+    accompaniment.metronome: 0.7,
     accompaniment.everyday_noise: 2,
     accompaniment.hum_or_hiss: 1.5,
 }
+# Who joins in, how often, and at how many dB against the rest
+_COMPANY: tuple[tuple[accompaniment.Player, float, tuple[int, int]], ...] = (
+    (accompaniment.metronome, 0.05, (-22, -2)),
+    (accompaniment.thumps, 0.06, (-12, 12)),
+    (voice.talking, 0.06, (-18, 3)),
+    (voice.singing, 0.03, (-14, 3)),
+    (voice.real_singing, 0.07, (-14, 4)),
+    (accompaniment.everyday_noise, 0.1, (-32, -4)),
+)
+
+Track = tuple[Labels, np.ndarray]
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,64 +81,128 @@ class Clip:
 def make_clip(corpus: Corpus, rng: Rng) -> Clip:
     sources = {s: w for s, w in _SOURCES.items() if not isinstance(s, Kind) or s in corpus.groups}
     source = pick_weighted(rng, sources)
-    if source is None:
-        piece, trust = compose(rng, SECONDS + 1).cropped(rng.uniform(0, 1), SECONDS), Trust()
-        audio = pick_weighted(rng, NOT_GUITARS)(piece, CLIP_SAMPLES, rng, corpus)
-        piece = Piece(beats=[], downbeats=[])
-    else:
-        if isinstance(source, Kind):
-            piece, audio, trust = _recorded(corpus.group(source, rng)[0], corpus, rng)
-            if rng.random() < _OVERDUB_SHARE:
-                audio = _overdubbed(audio, piece, corpus, rng)
-            drive_chance = 0.22
-        else:
-            piece = _annotated(corpus, rng) if source == "annotated" else _composed(rng)
-            if rng.random() < (0.55 if source == "annotated" else 0.3):
-                piece.move_across_strings(pick(rng, (1, 1, 2, -1, -1)))
-            guitar = _guitar(corpus, rng)
-            audio = render(
-                piece, guitar, SECONDS, rng, corpus=corpus, cents=rng.normal(0, _DETUNE_CENTS)
-            )
-            trust = Trust(strings=guitar.string_trust)
-            muted = any(Technique.PALM_MUTE in note.marks for note in piece.notes)
-            drive_chance = 0.6 if muted else 0.35 if guitar.family == "electric" else 0.1
-        audio = _with_company(_through_pedals(audio, rng, drive_chance), piece, rng, corpus)
-    audio = effects.at_unit_level(_cut(_through_recorder(audio, rng, corpus), piece, rng))
+    lead, audio = _lead(source, corpus, rng)
+    audio = effects.at_unit_level(audio)
+    others: list[Labels] = []
+    guitar_leads = lead.piece.instrument == "guitar" and source is not None
+    if source == "backing" or (guitar_leads and lead.piece.beats and rng.random() < _BAND_SHARE):
+        others, band = _band(lead.piece, corpus, rng)
+        audio = effects.at_unit_level(audio + band * np.float32(gain_of(rng.uniform(-8, 9))))
+    elif source == "bass" and rng.random() < 0.3:
+        audio = _joined(
+            audio, accompaniment.drums(lead.piece, len(audio), rng, corpus), rng, -10, 3
+        )
+    for player, chance, levels in _COMPANY if source else ():
+        if rng.random() < chance:
+            audio = _joined(audio, player(lead.piece, len(audio), rng, corpus), rng, *levels)
+    pieces = [labels.piece for labels in (lead, *others)]
+    audio = effects.at_unit_level(_cut(_through_recorder(audio, rng, corpus), pieces, rng))
     audio *= np.float32(gain_of(pick(rng, (0, 0, 0, rng.uniform(-18, 6)))))
-    return Clip(np.clip(audio, -500, 500).astype(np.float16), draw_targets(piece, trust))
+    return Clip(np.clip(audio, -500, 500).astype(np.float16), draw_targets(lead, *others))
 
 
-def _recorded(take: Sound, corpus: Corpus, rng: Rng) -> tuple[Piece, np.ndarray, Trust]:
+def _lead(source: str | None, corpus: Corpus, rng: Rng) -> Track:
+    if isinstance(source, Kind):
+        labels, audio = _recorded(corpus.group(source, rng)[0], corpus, rng)
+        if rng.random() < _OVERDUB_SHARE:
+            audio = _overdubbed(audio, labels.piece, corpus, rng)
+        return labels, _through_pedals(audio, rng, corpus, 0.4)
+    if source == "bass":
+        return _rendered(_composed(compose_for_bass, rng), corpus, rng)
+    if source == "ukulele":
+        return _rendered(_composed(compose_for_ukulele, rng), corpus, rng)
+    annotated = source == "annotated" and bool(corpus.pieces)
+    piece = _annotated(corpus, rng) if annotated else _composed(compose, rng)
+    if source == "other":
+        return _not_fretted(piece, corpus, rng, alone=True)
+    if source == "backing":
+        return Labels(replace(piece, notes=[], chords=[])), np.zeros(CLIP_SAMPLES, np.float32)
+    if source is None:
+        return Labels(Piece()), pick_weighted(rng, NO_NOTES)(piece, CLIP_SAMPLES, rng, corpus)
+    if rng.random() < (0.55 if annotated else 0.3):
+        piece.move_across_strings(pick(rng, (1, 1, 2, -1, -1)))
+    labels, audio = _rendered(piece, corpus, rng)
+    # Scores come without chords and beats.
+    return replace(
+        labels,
+        chords=bool(piece.harmony) or not annotated,
+        beats=bool(piece.beats) or not annotated,
+    ), audio
+
+
+def _rendered(piece: Piece, corpus: Corpus, rng: Rng) -> Track:
+    guitar = any_instrument(piece.instrument, corpus, rng)
+    audio = render(piece, guitar, SECONDS, rng, corpus=corpus, cents=rng.normal(0, _DETUNE_CENTS))
+    amped = _AMPED_SHARE.get(guitar.family, 0)
+    if piece.instrument == "guitar" and any(Technique.PALM_MUTE in n.marks for n in piece.notes):
+        amped *= 1.4
+    return Labels(piece, guitar.string_trust), _through_pedals(audio, rng, corpus, amped)
+
+
+def _not_fretted(piece: Piece, corpus: Corpus, rng: Rng, *, alone: bool) -> Track:
+    """Keys, winds or strings. Their notes are never taught as silence, since a network that
+    learns to be deaf to a piano grows deaf to unfamiliar guitars too.
+    """
+    kind, copies = pick(rng, (Kind.KEYS, Kind.KEYS, Kind.SUSTAINED)), alone and rng.random() < 0.7
+    samples = corpus.group(kind, rng)
+    write = accompaniment.on_keyboard if copies else accompaniment.keyboard_chords
+    notes = write(piece, rng) if samples else []
+    played = replace(piece, notes=notes, instrument="other")
+    labels = Labels(played, onsets=alone and kind is Kind.KEYS, chords=copies and kind is Kind.KEYS)
+    return labels, accompaniment.played_on(samples, notes, CLIP_SAMPLES, rng)
+
+
+def _band(piece: Piece, corpus: Corpus, rng: Rng) -> tuple[list[Labels], np.ndarray]:
+    """Some of drums, bass, keys and a singer, at unit level."""
+    tracks = [_rendered(bass_line(piece, rng), corpus, rng)] if rng.random() < 0.9 else []
+    if rng.random() < 0.35:
+        tracks.append(_not_fretted(piece, corpus, rng, alone=False))
+    sounds = [sound for _, sound in tracks]
+    for player, chance in ((accompaniment.drums, 0.85), (voice.real_singing, 0.45)):
+        if rng.random() < chance:
+            sounds.append(player(piece, CLIP_SAMPLES, rng, corpus))
+    mix = np.zeros(CLIP_SAMPLES, np.float32)
+    for sound in sounds:
+        mix = _joined(mix, sound, rng, -4, 4)
+    return [labels for labels, _ in tracks], effects.at_unit_level(mix)
+
+
+def _joined(audio: np.ndarray, sound: np.ndarray, rng: Rng, low: int, high: int) -> np.ndarray:
+    """Adds a sound at between `low` and `high` dB against unit level."""
+    return audio + effects.at_unit_level(sound) * np.float32(gain_of(rng.uniform(low, high)))
+
+
+def _recorded(take: Sound, corpus: Corpus, rng: Rng) -> Track:
     shift = pick_weighted(rng, _TAKE_SHIFTS)
     down = round(200 * 2 ** ((shift + rng.normal(0, _DETUNE_CENTS) / 100) / 12))
     length = CLIP_SAMPLES * down // 200 + 8
-    start = rng.uniform(-2, (len(take.samples) - length) / SAMPLE_RATE + 2)
+    start = rng.uniform(-2, max(0, (len(take.samples) - length) / SAMPLE_RATE + 2))
     crop = np.zeros(length, np.float32)
     mix_in(crop, take.samples, -start)
-    piece = corpus.pieces[take.entry.group].cropped(start, SECONDS, 200 / down)
+    entry = take.entry
+    piece = corpus.pieces[entry.group].cropped(start, SECONDS, 200 / down)
     piece.transpose(shift)
     # Resampling keeps a string's stiffness, which a real change of fret would not.
-    strings = 0.6 ** abs(shift) * (_REBUILT_TRUST if take.entry.kind is Kind.REBUILT_TAKE else 1)
-    trust = Trust(strings, gestures=False)
-    return piece, resample_poly(crop, 200, down)[:CLIP_SAMPLES].astype(np.float32), trust
+    strings = 0.6 ** abs(shift) * entry.string_trust
+    labels = Labels(piece, strings, entry.gestures, chords=entry.harmony, beats=entry.harmony)
+    return labels, resample_poly(crop, 200, down)[:CLIP_SAMPLES].astype(np.float32)
 
 
 def _overdubbed(audio: np.ndarray, piece: Piece, corpus: Corpus, rng: Rng) -> np.ndarray:
     """Adds a real solo to the audio and the piece, since the few real takes are soon memorised."""
-    takes = (group[0] for group in corpus.groups.get(Kind.TAKE, []))
+    takes = (group[0] for group in corpus.groups.get(Kind.TAKE, []) if group[0].entry.harmony)
     solos = [take for take in takes if not corpus.pieces[take.entry.group].chords]
     if not solos:
         return audio
-    solo, sound, _ = _recorded(pick(rng, solos), corpus, rng)
-    piece.notes = sorted(piece.notes + solo.notes, key=lambda note: note.onset)
-    gain = np.float32(gain_of(rng.uniform(-8, 0)))
-    return effects.at_unit_level(audio) + effects.at_unit_level(sound) * gain
+    solo, sound = _recorded(pick(rng, solos), corpus, rng)
+    piece.notes = sorted(piece.notes + solo.piece.notes, key=lambda note: note.onset)
+    return _joined(effects.at_unit_level(audio), sound, rng, -8, 0)
 
 
 def _annotated(corpus: Corpus, rng: Rng) -> Piece:
-    whole = pick(rng, list(corpus.pieces.values()))
+    whole = pick(rng, [piece for piece in corpus.pieces.values() if piece.notes])
     stretch = log_uniform(rng, 0.8, 1.45)
-    start = rng.uniform(-2, max(0, whole.beats[-1] + 2 - SECONDS / stretch))
+    start = rng.uniform(-2, max(0, whole.notes[-1].offset + 2 - SECONDS / stretch))
     piece = whole.cropped(start, SECONDS, stretch)
     frets = [piece.fret(note) for note in piece.notes] or [0]
     slackening = pick(rng, (1, 1, 2, 2, 3, 4, 5)) if rng.random() < 0.12 else 0
@@ -132,48 +217,51 @@ def _annotated(corpus: Corpus, rng: Rng) -> Piece:
     return piece
 
 
-def _composed(rng: Rng) -> Piece:
-    if rng.random() < 0.1:  # a whole post may be one chord or one note
-        style = pick(rng, ("lone_strums", "lone_strums", "lone_strums", "scattered_notes"))
-        return compose(rng, 0.01, style=style).cropped(rng.uniform(-4, -0.1), SECONDS)
+def _composed(write: Callable[[Rng, float], Piece], rng: Rng) -> Piece:
     start = rng.uniform(-3, 4)
-    return compose(rng, start + SECONDS + rng.uniform(-3, 6)).cropped(start, SECONDS)
+    piece = write(rng, start + SECONDS + rng.uniform(-3, 6))
+    if rng.random() < 0.14 and piece.notes:  # a whole post may be one chord or one note
+        if piece.instrument == "guitar" and rng.random() < 0.35:
+            return compose(rng, 0.01, style="lone_strums").cropped(rng.uniform(-4, -0.1), SECONDS)
+        piece = _one_stroke(piece, rng)
+        start = piece.notes[0].onset + rng.uniform(-4, -0.1)
+    return piece.cropped(start, SECONDS)
 
 
-def _guitar(corpus: Corpus, rng: Rng) -> Guitar:
-    groups = corpus.groups.get(Kind.GUITAR)
-    if not groups or rng.random() > _SAMPLED_SHARE:
-        return ModelledGuitar(rng)
-    weights = {number: len(notes) ** 0.6 for number, notes in enumerate(groups)}
-    return SampledGuitar(rng, groups[pick_weighted(rng, weights)])
+def _one_stroke(piece: Piece, rng: Rng) -> Piece:
+    """Notes that the piece strikes together, alone, and held or cut short."""
+    onset, length = pick(rng, piece.notes).onset, log_uniform(rng, 0.12, 4)
+    notes = [
+        replace(note, offset=note.onset + length, marks=note.marks - SLURS)
+        for note in piece.notes
+        if abs(note.onset - onset) < 0.04
+    ]
+    for note in notes:
+        if Technique.PALM_MUTE in note.marks:
+            note.offset = min(note.offset, note.onset + 0.3)
+    chords = [
+        replace(span, start=onset, end=notes[0].offset)
+        for span in piece.chords
+        if span.start <= onset + 0.05 < span.end
+        and span.chord
+        and span.chord.pitch_classes == {note.midi % 12 for note in notes}
+    ]
+    return Piece(notes, chords, tuning=piece.tuning, instrument=piece.instrument)
 
 
-def _through_pedals(audio: np.ndarray, rng: Rng, drive_chance: float) -> np.ndarray:
+def _through_pedals(audio: np.ndarray, rng: Rng, corpus: Corpus, amped: float) -> np.ndarray:
     if rng.random() < 0.1:
         audio = effects.gain_control(audio, rng)
-    if rng.random() < drive_chance:
-        audio = effects.amplifier(audio, rng, log_uniform(rng, 0.8, 50))
-    if rng.random() < 0.05:
+    if rng.random() < amped:
+        if rng.random() < 0.8:
+            audio = effects.real_amplifier(audio, rng, corpus)
+        else:
+            audio = effects.amplifier(audio, rng, log_uniform(rng, 0.8, 50))
+    if rng.random() < 0.04:
         audio = effects.chorus(audio, rng)
-    if rng.random() < 0.08:
+    if rng.random() < 0.06:
         audio = effects.delay(audio, rng)
-    return effects.at_unit_level(audio)
-
-
-def _with_company(guitar: np.ndarray, piece: Piece, rng: Rng, corpus: Corpus) -> np.ndarray:
-    # Who joins in, how often, and at how many dB against the guitar
-    company: tuple[tuple[accompaniment.Player, float, tuple[int, int]], ...] = (
-        (partial(accompaniment.backing_track, absence=0.15), 0.2, (-12, 4)),
-        (accompaniment.metronome, 0.07, (-22, -2)),
-        (voice.talking, 0.08, (-18, 3)),
-        (voice.singing, 0.07, (-14, 3)),
-        (accompaniment.everyday_noise, 0.12, (-32, -4)),
-    )
-    for player, chance, levels in company:
-        if rng.random() < chance:
-            sound = effects.at_unit_level(player(piece, len(guitar), rng, corpus))
-            guitar = guitar + sound * np.float32(gain_of(rng.uniform(*levels)))
-    return guitar
+    return audio
 
 
 def _through_recorder(audio: np.ndarray, rng: Rng, corpus: Corpus) -> np.ndarray:
@@ -201,8 +289,9 @@ def _through_recorder(audio: np.ndarray, rng: Rng, corpus: Corpus) -> np.ndarray
     return audio
 
 
-def _cut(audio: np.ndarray, piece: Piece, rng: Rng) -> np.ndarray:
-    """Files start and stop anywhere, and serving pads them with silence. Trims the piece too."""
+def _cut(audio: np.ndarray, pieces: list[Piece], rng: Rng) -> np.ndarray:
+    """Files start and stop anywhere, and serving pads them with silence. Trims the pieces too."""
+    piece = pieces[0]
     start = rng.uniform(0.1, 4) if rng.random() < 0.15 else -SECONDS
     end = rng.uniform(max(start, 0) + 1, SECONDS) if rng.random() < 0.15 else 2 * SECONDS
     if 0 < len(piece.notes) <= STRINGS and rng.random() < 0.6:  # one strum, trimmed tight
@@ -212,13 +301,15 @@ def _cut(audio: np.ndarray, piece: Piece, rng: Rng) -> np.ndarray:
         start = min(max(pick(rng, piece.notes).onset - rng.uniform(0, 0.02), 0.05), end - 1)
     audio[: max(0, round(start * SAMPLE_RATE))] = 0
     audio[round(end * SAMPLE_RATE) :] = 0
-    piece.notes = [
-        replace(note, onset=max(note.onset, start), offset=min(note.offset, end))
-        for note in piece.notes
-        if note.onset < end - 0.03
-        and (note.onset > start - 0.04 or (note.offset > start + 0.15 and not note.bend))
-    ]
-    piece.chords = [
-        replace(s, start=max(s.start, start), end=min(s.end, end)) for s in piece.chords
-    ]
+    for piece in pieces:
+        piece.notes = [
+            replace(note, onset=max(note.onset, start), offset=min(note.offset, end))
+            for note in piece.notes
+            if note.onset < end - 0.03
+            and (note.onset > start - 0.04 or (note.offset > start + 0.15 and not note.bend))
+        ]
+        piece.chords = [
+            replace(span, start=max(span.start, start), end=min(span.end, end))
+            for span in piece.chords
+        ]
     return audio

@@ -27,16 +27,17 @@ def note_loss(packed: Tensor, output: Tensor) -> Tensor:
         output[..., heads.STRING]
     )
     flags = packed[..., targets.MARKS : targets.MARKS + 1]
-    marks = ops.cast(flags // 2 ** np.arange(len(heads.MARKS), dtype="i4") % 2, "float32")
+    marks = _bits(flags, len(heads.MARKS))
     unknown = ops.cast(flags >= targets.SLURS_UNKNOWN, "float32")
+    known = ops.cast(flags[..., 0] < targets.NOTE_UNKNOWN, "float32")
     # A slur shows only as its note begins; the other marks last.
     mark_weight = _IS_SLUR * (1 - unknown) * 10 * onset[..., None] + (1 - _IS_SLUR)
     mark_error = ops.sum(mark_weight * _binary(marks, output[..., heads.MARK]), axis=-1)
     bend = ops.cast(packed[..., targets.BEND], "float32") / targets.BEND_STEPS
     bend_error = ops.sqrt(ops.square(output[..., heads.BEND] - bend) + 0.09) - 0.3
     return (
-        40 * ops.mean(_binary(onset, output[..., heads.ONSET]))
-        + 6 * ops.mean(_binary(sounding, output[..., heads.SOUNDING]))
+        49 * ops.mean(known * _binary(onset, output[..., heads.ONSET]))
+        + 7.3 * ops.mean(known * _binary(sounding, output[..., heads.SOUNDING]))
         + 0.55 * _weighted_mean(-ops.sum(strings, axis=-1), emphasis * trust)
         + 0.5 * _weighted_mean(mark_error, sounding)
         + 1.0 * _weighted_mean(bend_error, sounding)
@@ -55,6 +56,20 @@ def class_loss(wanted: Tensor, logits: Tensor) -> Tensor:
     return -ops.mean(ops.sum(chosen * ops.log_softmax(logits), axis=-1))
 
 
+def source_loss(packed: Tensor, logits: Tensor) -> Tensor:
+    """Judged only where something sounds, so that it never says whether a note was played."""
+    wanted = _bits(ops.cast(packed, "int32")[..., None], len(heads.SOURCES))
+    error, sounding = ops.sum(_binary(wanted, logits), axis=-1), ops.max(wanted, axis=-1)
+    # A clip of one note must count, though not as much as one of a hundred.
+    weights = sounding * ops.rsqrt(ops.sum(sounding, axis=(1, 2), keepdims=True) / 100 + 0.05)
+    return _weighted_mean(error, weights)
+
+
+def _bits(packed: Tensor, count: int) -> Tensor:
+    """(..., 1) integers -> (..., count) zeros and ones, the lowest bit first."""
+    return ops.cast(packed // 2 ** np.arange(count, dtype="i4") % 2, "float32")
+
+
 def _binary(wanted: Tensor, logits: Tensor) -> Tensor:
     return ops.softplus(logits) - wanted * logits
 
@@ -63,5 +78,11 @@ def _weighted_mean(values: Tensor, weights: Tensor) -> Tensor:
     return ops.sum(values * weights) / (ops.sum(weights) + 1)
 
 
-LOSSES = {"notes": note_loss, "events": event_loss, "chords": class_loss, "bass": class_loss}
-LOSS_WEIGHTS = {"notes": 1.0, "events": 1.0, "chords": 0.15, "bass": 0.04}
+LOSSES = {
+    "notes": note_loss,
+    "events": event_loss,
+    "chords": class_loss,
+    "bass": class_loss,
+    "sources": source_loss,
+}
+LOSS_WEIGHTS = {"notes": 1.0, "events": 1.0, "chords": 0.15, "bass": 0.04, "sources": 0.3}

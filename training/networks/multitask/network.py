@@ -21,6 +21,8 @@ HARMONICS = (-19, -12, -7, 0, 7, 12, 19, 24, 28, 31, 34, 36)
 HIGH_HARMONICS = (38, 40, 42, 43, 44, 45, 46, 47, 48, 49, 50)
 _CONTEXT_WIDTH = 192
 _HARMONY_WIDTH = 48
+_ATTACK_WIDTH = 24
+_SOURCE_WIDTH = 32
 _REGISTERS = (40, 48, 57, 69)  # MIDI centres: the same pitch class means more in the bass
 
 
@@ -33,7 +35,9 @@ def build_network(width: int = 32, samples: int | None = None) -> keras.Model:
     spectrum = _RandomEqualiser()(log_cqt(audio))
     partials = _unit(_unit(spectrum, 16, (3, 3)), 16, (3, 1))
 
-    fast = _unit(_stack(_unit(partials, 8, 1), HARMONICS), width, 1, bias_by_pitch=True)
+    few = _unit(partials, 8, 1)
+    fast = _unit(_stack(few, HARMONICS), width, 1, bias_by_pitch=True)
+    fast = layers.add([fast, _attacks(few, width)])
     for dilation in ((1, 1), (1, 12)):
         fast = _residual(fast, dilation)
 
@@ -66,6 +70,7 @@ def build_network(width: int = 32, samples: int | None = None) -> keras.Model:
         notes,
         layers.Reshape((-1, heads.EVENT_CHANNELS))(events(context)),
         *_harmony(notes, local),
+        _sources(slow, local, context),
     )
     named = [
         layers.Identity(name=name, dtype="float32")(output)
@@ -102,8 +107,30 @@ def _stack(x: Tensor, intervals: tuple[int, ...]) -> Tensor:
     below = LOWEST_SEMITONE - LOWEST_MIDI - min(intervals)
     above = max(0, LOWEST_MIDI + PITCHES + max(intervals) - LOWEST_SEMITONE - SEMITONES)
     padded = layers.ZeroPadding2D(((0, 0), (below, above)))(x)
-    starts = [interval - min(intervals) for interval in intervals]
-    return layers.concatenate([padded[:, :, start : start + PITCHES] for start in starts])
+    rows = np.arange(PITCHES)[:, None] + np.array(intervals) - min(intervals)
+    # One gather, since the gradients of as many slices take a fifth of a step on a CPU.
+    gathered = _Gather(rows.ravel())(padded)
+    return layers.Reshape((-1, PITCHES, len(intervals) * x.shape[-1]))(gathered)
+
+
+def _attacks(x: Tensor, width: int) -> Tensor:
+    """What the whole spectrum does at each moment, offered to every pitch.
+
+    An amp flattens a note's own attack, which leaves the pick's noise between the partials.
+    """
+    x = layers.Reshape((-1, 1, SEMITONES * x.shape[-1]))(x)
+    x = layers.Conv2D(_ATTACK_WIDTH, 1, activation="relu", name="attack_bands")(x)
+    x = layers.Conv2D(_ATTACK_WIDTH, (5, 1), padding="same", activation="relu", name="attacks")(x)
+    return layers.Conv2D(width, 1, kernel_initializer="zeros", name="attack_features")(x)
+
+
+def _sources(late: Tensor, early: Tensor, context: Tensor) -> Tensor:
+    """Whose each pitch is, from its own timbre and from all that sounds around it."""
+    own = layers.Conv2D(_SOURCE_WIDTH, 1, name="source_timbre")(layers.concatenate([late, early]))
+    around = layers.Dense(_SOURCE_WIDTH, name="source_context")(context)
+    x = layers.add([own, layers.Reshape((-1, 1, _SOURCE_WIDTH))(around)])
+    x = layers.ReLU()(_PitchBias(name="source_range")(layers.Rescaling(0.3)(x)))
+    return layers.Conv2D(len(heads.SOURCES), 1, dtype="float32", name="source_logits")(x)
 
 
 def _context(x: Tensor) -> Tensor:
@@ -131,6 +158,15 @@ def _harmony(notes: Tensor, features: Tensor) -> tuple[Tensor, Tensor]:
     chords = layers.Reshape((-1, 12 * len(QUALITIES)), dtype="float32")(chords)
     no_chord = ops.mean(scores[..., 0], axis=-1, keepdims=True)
     return ops.concatenate([no_chord, chords], axis=-1), scores[..., 1]
+
+
+class _Gather(layers.Layer):
+    def __init__(self, rows: np.ndarray) -> None:
+        super().__init__()
+        self.rows = rows.astype(np.int32)
+
+    def call(self, x: Tensor) -> Tensor:
+        return ops.take(x, self.rows, axis=2)
 
 
 class _PitchBias(layers.Layer):

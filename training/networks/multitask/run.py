@@ -21,6 +21,7 @@ class Recipe:
     batch: int = 8
     reuse: int = 1
     learning_rate: float = 4e-3
+    frozen_norms: bool = False
 
 
 @dataclass(slots=True)

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
 
 import keras
@@ -11,6 +12,7 @@ from tabbot.inference.errors import TabbotError
 from tabbot.training.networks.multitask.batches import Batch
 from tabbot.training.networks.multitask.clips import SECONDS
 from tabbot.training.networks.multitask.fast_gradients import speed_up_gradients
+from tabbot.training.networks.multitask.frozen_norms import freeze_norms
 from tabbot.training.networks.multitask.losses import LOSS_WEIGHTS, LOSSES
 from tabbot.training.networks.multitask.network import build_network
 from tabbot.training.networks.multitask.run import CHECKPOINT, WEIGHTS, Run, draw_curves
@@ -30,21 +32,26 @@ def train(
     keras.utils.set_random_seed(recipe.seed + run.step)
     keras.mixed_precision.set_global_policy("mixed_bfloat16" if bfloat16 else "float32")
     network = build_network(recipe.width, CLIP_SAMPLES)
-    speed_up_gradients(network)
+    if _has_gpu():
+        speed_up_gradients(network)
+    if recipe.frozen_norms:
+        freeze_norms(network)
     if start_from and not run.step:
         network.load_weights(start_from)
     # The network itself stays uncompiled, so that its weights file holds no optimiser.
     model = keras.Model(
         network.input, dict(zip(network.output_names, network.outputs, strict=True))
     )
-    optimiser = keras.optimizers.AdamW(weight_decay=0.05, beta_2=0.99, global_clipnorm=2.0)
+    # Live norms undo a kernel's shrinking, and frozen ones cannot.
+    decay = 0.005 if recipe.frozen_norms else 0.05
+    optimiser = keras.optimizers.AdamW(weight_decay=decay, beta_2=0.99, global_clipnorm=2.0)
     optimiser.exclude_from_weight_decay(var_names=["bias", "gamma", "beta"])
     optimiser.build(model.trainable_variables)
     model.compile(optimiser, loss=LOSSES, loss_weights=LOSS_WEIGHTS)
     if run.step:
         model.load_weights(folder / CHECKPOINT)
     # The rate is set and the clock read once a round. A GPU would notice a pause every ten steps.
-    steps = math.gcd(100 if bfloat16 else 10, recipe.steps - run.step if recipe.steps else 0)
+    steps = math.gcd(100 if _has_gpu() else 10, recipe.steps - run.step if recipe.steps else 0)
     model.fit(
         batches,
         steps_per_epoch=steps,
@@ -54,6 +61,12 @@ def train(
         verbose=0,
     )
     draw_curves(run, folder / "curves.png")
+
+
+def _has_gpu() -> bool:
+    if keras.backend.backend() == "tensorflow":
+        return bool(import_module("tensorflow").config.list_physical_devices("GPU"))
+    return not keras.distribution.list_devices()[0].startswith("cpu")
 
 
 class _Supervisor(keras.callbacks.Callback):

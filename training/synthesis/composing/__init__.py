@@ -1,32 +1,52 @@
 """Generated guitar pieces, for what GuitarSet lacks: open chords, riffs, gestures, low tunings."""
 
+from dataclasses import replace
+
 from tabbot.inference.music.constants import HIGHEST_MIDI, STANDARD_TUNING
 from tabbot.inference.music.tuning import TUNINGS
 from tabbot.training.synthesis.chance import Rng, pick, pick_weighted
+from tabbot.training.synthesis.composing.bass import BASS_TUNINGS, bass_line
 from tabbot.training.synthesis.composing.comping import fingerpicking, lone_strums, strumming
 from tabbot.training.synthesis.composing.lines import lick, riff, scattered_notes
 from tabbot.training.synthesis.composing.song import Song
+from tabbot.training.synthesis.composing.techniques import bends, harmonics, legato_run, tremolo
 from tabbot.training.synthesis.piece import Piece
 
 STYLES = {
-    strumming: 0.25,
-    lone_strums: 0.13,
-    fingerpicking: 0.15,
-    lick: 0.27,
-    riff: 0.13,
+    strumming: 0.18,
+    lone_strums: 0.1,
+    fingerpicking: 0.1,
+    lick: 0.17,
+    riff: 0.15,
     scattered_notes: 0.07,
+    tremolo: 0.07,
+    legato_run: 0.06,
+    bends: 0.07,
+    harmonics: 0.035,
 }
 _LOWERED = ("Drop D", "Half step down", "Whole step down", "Drop C#", "Drop C", "Drop B")
+_EXTENDED = (
+    (33, 40, 45, 50, 54, 59),
+    (30, 37, 42, 47, 51, 56),
+    (35, *STANDARD_TUNING),
+    (33, *STANDARD_TUNING),
+    (31, 38, 43, 48, 53, 57, 62),
+)
+_LOW_STYLES = (riff, tremolo, scattered_notes)
+_CHORDAL = (strumming, lone_strums, fingerpicking)
+_UKULELES = ((67, 60, 64, 69), (67, 60, 64, 69), (67, 60, 64, 69), (55, 60, 64, 69))
 
 
 def compose(
     rng: Rng, seconds: float, *, style: str | None = None, tuning: tuple[int, ...] | None = None
 ) -> Piece:
-    """`style` is the name of a function in STYLES; what is not given is drawn at random."""
+    """A guitar piece. `style` names a function in STYLES; what is not given is drawn at random."""
     write = pick_weighted(rng, {f: w for f, w in STYLES.items() if style in (None, f.__name__)})
     if tuning is None:
         tuning = STANDARD_TUNING
-        if rng.random() < (0.65 if write is riff else 0.2):
+        if write not in _CHORDAL and rng.random() < (0.25 if write in _LOW_STYLES else 0.04):
+            tuning = pick(rng, _EXTENDED)
+        elif rng.random() < (0.55 if write is riff else 0.2):
             tuning = TUNINGS[pick(rng, _LOWERED if rng.random() < 0.8 else list(TUNINGS))]
     song = Song(rng, seconds, tuning)
     write(song)
@@ -34,3 +54,18 @@ def compose(
     piece.notes = [note for note in piece.notes if note.midi <= HIGHEST_MIDI]
     piece.settle()
     return piece
+
+
+def compose_for_bass(rng: Rng, seconds: float) -> Piece:
+    if rng.random() < 0.7:
+        return bass_line(compose(rng, seconds, style=pick(rng, ("lick", "riff"))), rng)
+    style, tuning = pick(rng, ("lick", "scattered_notes")), pick_weighted(rng, BASS_TUNINGS)
+    return replace(compose(rng, seconds, style=style, tuning=tuning), instrument="bass")
+
+
+def compose_for_ukulele(rng: Rng, seconds: float) -> Piece:
+    style = pick(rng, (*_CHORDAL, strumming, strumming, lick)).__name__
+    piece = compose(rng, seconds, style=style, tuning=pick(rng, _UKULELES))
+    return replace(
+        piece, notes=[n for n in piece.notes if piece.fret(n) < 16], instrument="ukulele"
+    )

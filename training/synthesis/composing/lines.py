@@ -1,34 +1,33 @@
 """Licks, riffs and single notes."""
 
+from collections.abc import Sequence
+
 from tabbot.inference.music.chord import Chord, ChordSpan
-from tabbot.inference.music.constants import HIGHEST_FRET, STRINGS
+from tabbot.inference.music.constants import HIGHEST_FRET
 from tabbot.inference.music.performance import Technique
 from tabbot.training.synthesis.chance import Rng, between, log_uniform, pick, pick_weighted
 from tabbot.training.synthesis.composing.song import MAJOR_SCALE, Song
 from tabbot.training.synthesis.piece import Bend, PlayedNote, could_be_slurred
 
 _PENTATONIC = (0, 2, 4, 7, 9)
-_SCALES = (_PENTATONIC, _PENTATONIC, (0, 2, 3, 4, 7, 9), MAJOR_SCALE, MAJOR_SCALE, range(12))
+SCALES = (_PENTATONIC, _PENTATONIC, (0, 2, 3, 4, 7, 9), MAJOR_SCALE, MAJOR_SCALE, range(12))
 _STEPS = {1: 10, -1: 10, 0: 3, 2: 3, -2: 3, 3: 1.5, -3: 1.5, 5: 1, -5: 1}
 
 
 def lick(song: Song) -> None:
-    rng, scale = song.rng, pick(song.rng, _SCALES)
+    rng, scale = song.rng, pick(song.rng, SCALES)
     position = pick(rng, (between(rng, 0, 5), between(rng, 3, 12), between(rng, 7, 20)))
     pace, ornament = pick(rng, (0.5, 1, 1, 1, 2)), pick(rng, (0, 0.5, 1, 2))
     pace = max(pace, 0.075 / song.time(1)) if song.time(2) < 0.3 else pace
-    holds = pick(rng, (1.0, 1.0, 1.0, 0.85, 0.55))  # the share of its time that a note sounds for
+    holds = pick(
+        rng, (1.0, 1.0, 1.0, 0.85, 0.55, 0.3)
+    )  # the share of its time that a note sounds for
     double_stops, overlap = pick(rng, (0, 0, 0.1, 0.5)), pick(rng, (0.0, 0.03, 0.15))
     place, before = between(rng, 0, 14), None
     for first, last in song.stretches((1, 2)):
         song.piece.harmony.append(ChordSpan(song.time(first), song.time(last), song.next_chord(1)))
         position = min(max(position + pick(rng, (0, 0, 0, 2, -2, 3, -3, 5, -5)), 0), 20)
-        box = [
-            (string, fret)
-            for string in range(STRINGS, 0, -1)
-            for fret in range(position, position + pick(rng, (4, 4, 5)))
-            if (song.piece.tuning[-string] + fret - song.key) % 12 in scale
-        ]
+        box = scale_box(song, scale, position)
         slot = float(first)
         while slot < last - 0.3:
             length = min(pace * pick(rng, (1, 1, 1, 1, 1, 2, 2, 3, 4, 8)), last - slot)
@@ -50,16 +49,30 @@ def lick(song: Song) -> None:
             before = note
 
 
+def scale_box(song: Song, scale: Sequence[int], position: int) -> list[tuple[int, int]]:
+    """String and fret of each note of the scale under the hand, from the lowest string up."""
+    return [
+        (string, fret)
+        for string in range(len(song.piece.tuning), 0, -1)
+        for fret in range(position, position + pick(song.rng, (4, 4, 5)))
+        if (song.piece.tuning[-string] + fret - song.key) % 12 in scale
+    ]
+
+
 def riff(song: Song) -> None:
     """Power chords or low single notes around a palm-muted pedal note."""
     rng, tuning = song.rng, song.piece.tuning
-    pedal = pick(rng, ((6, 0), (6, 0), (6, 0), (5, 0), (6, between(rng, 1, 7))))
+    low = len(tuning)
+    pedal = pick(rng, ((low, 0), (low, 0), (low, 0), (low - 1, 0), (low, between(rng, 1, 7))))
+    slides = pick(rng, (0, 0, 0.6))
     thickness, pedal_share = pick(rng, (1, 2, 2, 3, 3)), pick(rng, (0, 0.3, 0.6))
     muted, gap = rng.random() < 0.65, log_uniform(rng, 0.002, 0.009)
     density, holds = rng.uniform(0.45, 1), pick(rng, (1, 1, 0.7))
     for first, last in song.stretches(pick(rng, ((0.25, 0.5), (0.5, 1), (1, 2)))):
         on_pedal = rng.random() < pedal_share
-        string, fret = pedal if on_pedal else (pick(rng, (6, 6, 5, 5, 4)), between(rng, 0, 10))
+        string, fret = (
+            pedal if on_pedal else (low - pick(rng, (0, 0, 1, 1, 2)), between(rng, 0, 10))
+        )
         root = tuning[-string] + fret
         voices = min(thickness, pick(rng, (1, 2, 3))) if on_pedal else thickness
         span = ChordSpan(song.time(first), song.time(last), Chord(root % 12, "5"))
@@ -69,20 +82,34 @@ def riff(song: Song) -> None:
         slots = [slot for slot in range(first, last) if slot == first or rng.random() < density]
         chugs = muted and (on_pedal or rng.random() < 0.3)
         for slot, following in zip(slots, [*slots[1:], last], strict=True):
-            frets: list[int | None] = [None] * STRINGS
-            for index, interval in enumerate((0, 7, 12)[:voices], STRINGS - string):
+            frets: list[int | None] = [None] * low
+            for index, interval in enumerate((0, 7, 12)[:voices], low - string):
                 frets[index] = (
                     fret if root + interval < tuning[index] else root + interval - tuning[index]
                 )
             if thickness == 1 and not on_pedal:
                 fret = min(max(fret + pick(rng, (0, 1, -1, 2, -2, 3, -3)), 0), 12)
-                frets[STRINGS - string] = fret
+                frets[low - string] = fret
             onset = song.humanised(slot)
             offset = onset + max(0.07, (song.time(following) - onset) * holds)
             for note in song.strum(onset, offset, frets, gap):
                 if chugs:
                     note.marks = frozenset({Technique.PALM_MUTE})
                     note.offset = min(note.offset, onset + 0.3)
+    _slide_between_grips(song, slides)
+
+
+def _slide_between_grips(song: Song, chance: float) -> None:
+    """Whole power chords slide, which must not be heard as bends."""
+    piece, decided, slides = song.piece, -1.0, False
+    piece.settle()
+    for before, note in piece.with_predecessors():
+        if note.onset - decided > 0.05:
+            decided, slides = note.onset, song.rng.random() < chance
+        stopped = before and piece.fret(before) and piece.fret(note)
+        if slides and before and stopped and could_be_slurred(before, note) and not note.marks:
+            note.marks, note.level = frozenset({Technique.SLIDE}), before.level - 2
+            before.offset = note.onset
 
 
 def scattered_notes(song: Song) -> None:
@@ -93,7 +120,7 @@ def scattered_notes(song: Song) -> None:
     while onset < song.seconds:
         seconds = log_uniform(rng, 0.12, longest)
         fret = between(rng, 0, pick(rng, (5, 12, HIGHEST_FRET)))
-        note = song.pluck(onset, onset + seconds, between(rng, 1, STRINGS), fret)
+        note = song.pluck(onset, onset + seconds, between(rng, 1, len(song.piece.tuning)), fret)
         _ornament(rng, None, note, fret, seconds, 0.7)
         onset += seconds * rng.uniform(0.6, 1.6)
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from tabbot.inference.music.chord import Chord, ChordSpan
-from tabbot.inference.music.constants import STRINGS
 from tabbot.training.synthesis.chance import Rng, between, log_uniform, pick, pick_weighted
 from tabbot.training.synthesis.piece import Piece, PlayedNote
 
@@ -81,7 +80,9 @@ class Song:
         level: float = 0.0,
     ) -> list[PlayedNote]:
         """Strikes the fretted strings, listed low to high, about `gap` seconds apart."""
-        strings = [(STRINGS - index, fret) for index, fret in enumerate(frets) if fret is not None]
+        strings = [
+            (len(frets) - index, fret) for index, fret in enumerate(frets) if fret is not None
+        ]
         lean = self.rng.normal(0, 0.3 * self.unevenness)
         notes = []
         for order, (string, fret) in enumerate(strings[::-1] if up else strings):

@@ -1,11 +1,11 @@
 """Ways to finger a chord: the taught shapes, and now and then any other that a hand can hold."""
 
 from dataclasses import replace
+from itertools import product
 
 from tabbot.inference.arranging.fingering.hand import Frets
 from tabbot.inference.arranging.fingering.standard_shapes import standard_shapes
 from tabbot.inference.music.chord import Chord
-from tabbot.inference.music.constants import STRINGS
 from tabbot.training.synthesis.chance import Rng, between, pick, pick_weighted
 
 
@@ -24,6 +24,8 @@ class Voicer:
         """A player who keeps to open shapes may get another root. Frets count from the nut."""
         rng = self.rng
         strings = tuple(pitch + self.capo for pitch in self.tuning)
+        if len(strings) == 4:
+            return chord, tuple(fret + self.capo for fret in self._on_every_string(chord, strings))
         shapes = [s for s in standard_shapes(strings) if s.chord.quality == chord.quality]
         opens = [shape for shape in shapes if shape.open]
         barres = [shape for shape in shapes if shape.chord == chord and not shape.open]
@@ -47,6 +49,14 @@ class Voicer:
             chord = replace(chord, bass=bass % 12)
         return chord, tuple(None if fret is None else fret + self.capo for fret in frets)
 
+    def _on_every_string(self, chord: Chord, strings: tuple[int, ...]) -> tuple[int, ...]:
+        """A ukulele's way: all four strings, as near the nut as can be, in any inversion."""
+        tones = chord.pitch_classes
+        first = 0 if self.rng.random() < 0.8 else between(self.rng, 1, 7)
+        options = [[f for f in range(first, first + 12) if (s + f) % 12 in tones] for s in strings]
+        whole = (frets for frets in product(*options) if _pitch_classes(frets, strings) == tones)
+        return min(whole, key=lambda frets: 2 * max(frets) - min(frets))
+
     def _invent(self, chord: Chord, strings: tuple[int, ...]) -> Frets:
         rng, tones = self.rng, chord.pitch_classes
         # These share their notes with another chord, so only the bass can name them.
@@ -54,8 +64,8 @@ class Voicer:
         while True:
             position, lowest = between(rng, 1, 11), between(rng, 0, 3)
             reach = [*range(position, position + 4), *([0] if rng.random() < 0.3 else [])]
-            frets: list[int | None] = [None] * STRINGS
-            for index in range(lowest, min(STRINGS, lowest + between(rng, 3, 6))):
+            frets: list[int | None] = [None] * len(strings)
+            for index in range(lowest, min(len(strings), lowest + between(rng, 3, 6))):
                 options = [fret for fret in reach if (strings[index] + fret) % 12 in tones]
                 frets[index] = pick(rng, options) if options else None
             pitches = [p + fret for p, fret in zip(strings, frets, strict=True) if fret is not None]
@@ -71,7 +81,7 @@ def played_strings(frets: Frets) -> list[int]:
 
 
 def keep_strings(frets: Frets, indices: list[int]) -> Frets:
-    return tuple(frets[index] if index in indices else None for index in range(STRINGS))
+    return tuple(frets[index] if index in indices else None for index in range(len(frets)))
 
 
 def _pitch_classes(frets: Frets, strings: tuple[int, ...]) -> set[int]:

@@ -1,11 +1,13 @@
 """Parts to audio. Each string is one voice, and a new note cuts off the last."""
 
 import numpy as np
+from scipy import fft
 from scipy.signal import lfilter
 
 from tabbot.inference.music.constants import SAMPLE_RATE
+from tabbot.inference.music.measures import hertz_of
 from tabbot.inference.music.performance import SLURS, Technique
-from tabbot.training.synthesis.chance import Rng, between, log_uniform, pick
+from tabbot.training.synthesis.chance import Rng, between, log_uniform, pick, pick_weighted
 from tabbot.training.synthesis.corpus import Corpus, Kind
 from tabbot.training.synthesis.piece import Piece, PlayedNote
 from tabbot.training.synthesis.rendering.filters import (
@@ -24,6 +26,17 @@ Guitar = ModelledGuitar | SampledGuitar
 _LONGEST_NOTE = 5.0
 _ATTACK_LEAD = 0.005  # annotated onsets trail the first sound by about this much
 _CURVE_STEP = 32
+_SAMPLED_SHARE = {"guitar": 0.52, "bass": 0.7, "ukulele": 0.6}
+_TAP = np.exp(-np.arange(512, dtype=np.float32) / 100)
+
+
+def any_instrument(instrument: str, corpus: Corpus, rng: Rng) -> Guitar:
+    """A guitar, bass or ukulele: sampled if the corpus has any, about half of the time."""
+    groups = corpus.groups.get(Kind(instrument))
+    if not groups or rng.random() > _SAMPLED_SHARE[instrument]:
+        return ModelledGuitar(rng, None if instrument == "guitar" else instrument)
+    weights = {number: len(notes) ** 0.6 for number, notes in enumerate(groups)}
+    return SampledGuitar(rng, groups[pick_weighted(rng, weights)])
 
 
 def render(
@@ -37,9 +50,11 @@ def render(
 ) -> np.ndarray:
     """The dry sound of the piece. A corpus adds recorded scratches and handling noise."""
     track = np.zeros(round(seconds * SAMPLE_RATE), np.float32)
-    string_cents = cents + rng.normal(0, log_uniform(rng, 2, 9), 6)
+    string_cents = cents + rng.normal(0, log_uniform(rng, 2, 9), len(piece.tuning))
     release = log_uniform(rng, 0.015, 0.09)
     palm = log_uniform(rng, 7, 25), log_uniform(rng, 0.015, 0.05)
+    hammers = corpus.group(Kind.HAMMER_ON, rng) if corpus and piece.instrument == "guitar" else []
+    hammered = SampledGuitar(rng, hammers) if hammers and rng.random() < 0.35 else None
     pairs = piece.with_predecessors()
     successors = {id(before): note for before, note in pairs if before}
     for _, note in pairs:
@@ -55,7 +70,12 @@ def render(
             end = after.onset + (0.008 if after.marks & SLURS else rng.uniform(-0.008, 0.004))
         length = max(256, int(min(end - note.onset, _LONGEST_NOTE) * SAMPLE_RATE))
         midi = note.midi + (string_cents[note.string - 1] + rng.normal(0, 3)) / 100
-        wave = _sound(note, after, midi, piece.fret(note), length, guitar, rng)
+        if Technique.HARMONIC in note.marks:
+            wave = _harmonic(note, midi, piece.fret(note), length, guitar, rng)
+        elif hammered and Technique.LEGATO in note.marks:
+            wave = hammered.tone(midi, note.string, piece.fret(note), length, note.level)
+        else:
+            wave = _sound(note, after, midi, piece.fret(note), length, guitar, rng)
         if Technique.PALM_MUTE in note.marks:
             wave = _damped(wave, *palm)
         mix_in(track, fade_out(wave, fade), note.onset - _ATTACK_LEAD, gain_of(note.level))
@@ -74,7 +94,7 @@ def _sound(
     rng: Rng,
 ) -> np.ndarray:
     # A slurred note starts past the attack that it does not have.
-    skip = int(rng.uniform(0.04, 0.15) * SAMPLE_RATE) if note.marks & SLURS else 0
+    skip = int(log_uniform(rng, 0.015, 0.15) * SAMPLE_RATE) if note.marks & SLURS else 0
     semitones = _pitch_curve(note, after, length, rng)
     if semitones is None:
         wave = guitar.tone(midi, note.string, fret, length + skip, note.level)[skip:]
@@ -84,7 +104,25 @@ def _sound(
         wave = read_at(tone, positions[positions < len(tone)])
     if skip:
         fade_out(wave[::-1], 0.006)
+    if Technique.LEGATO in note.marks:  # the finger lands on the fret, or plucks as it leaves
+        tap = coloured_noise(rng, 512, rng.uniform(-1.2, -0.5), low=80) * _TAP
+        mix_in(wave, tap, 0, log_uniform(rng, 0.02, 0.4))
     return wave
+
+
+def _harmonic(
+    note: PlayedNote, midi: float, interval: int, length: int, guitar: Guitar, rng: Rng
+) -> np.ndarray:
+    """The open string, of which a touching finger soon damps all but every few partials."""
+    tone = guitar.tone(midi - interval, note.string, 0, length, note.level)
+    size = fft.next_fast_len(len(tone), real=True)
+    partial = fft.rfftfreq(size, 1 / SAMPLE_RATE) / hertz_of(midi)
+    kept = (np.abs(partial - np.rint(partial)) < 0.5 / 2 ** (interval / 12)) & (partial > 0.5)
+    gains = kept / np.maximum(partial, 1) ** rng.uniform(0, 1.5)
+    pure = fft.irfft(fft.rfft(tone, size) * gains.astype(np.float32), size)[: len(tone)]
+    times = np.arange(len(tone), dtype=np.float32) / SAMPLE_RATE
+    leak = rng.uniform(0, 0.7) * np.exp(-times / log_uniform(rng, 0.005, 0.04))
+    return pure * (rng.uniform(0.35, 0.7) / attack_level(pure)) + (tone - pure) * leak
 
 
 def _pitch_curve(
@@ -101,7 +139,7 @@ def _pitch_curve(
         curves.append(log_uniform(rng, 0.1, 0.45) * swell * wobble)
     if after and Technique.SLIDE in after.marks:
         leap, arrival = after.midi - note.midi, after.onset - note.onset
-        travel = max(min(abs(leap) * rng.uniform(0.015, 0.04), arrival / 2), 0.001)
+        travel = max(min(abs(leap) * rng.uniform(0.015, 0.06), arrival / 2), 0.001)
         frets = leap * np.clip(1 - (arrival - times) / travel, 0, 1)
         curves.append(0.75 * np.trunc(frets) + 0.25 * frets)
     if rng.random() < 0.15:  # a hard pluck starts sharp, and a finger may land a fret short
@@ -141,7 +179,7 @@ def _add_playing_noise(
         if noise:
             mix_in(track, noise.samples, note.offset, gain_of(rng.uniform(-25, -4)))
             continue
-        string = pick(rng, (note.string, between(rng, 1, 6)))
+        string = pick(rng, (note.string, between(rng, 1, len(piece.tuning))))
         length = int(log_uniform(rng, 0.15, 1.5) * SAMPLE_RATE)
         ghost = guitar.tone(piece.tuning[-string], string, 0, length, -15)
         fade_out(fade_out(ghost, 0.1)[::-1], 0.04)

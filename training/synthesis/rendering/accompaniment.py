@@ -8,16 +8,20 @@ from scipy.signal import resample_poly
 
 from tabbot.inference.music.chord import Chord
 from tabbot.inference.music.constants import SAMPLE_RATE
-from tabbot.training.synthesis.chance import Rng, between, log_uniform, pick
+from tabbot.training.synthesis.chance import Rng, between, log_uniform, pick, pick_weighted
+from tabbot.training.synthesis.composing.bass import bass_line
 from tabbot.training.synthesis.corpus import Corpus, Kind, Sound
-from tabbot.training.synthesis.piece import Piece
+from tabbot.training.synthesis.piece import Piece, PlayedNote
+from tabbot.training.synthesis.rendering import any_instrument, render
 from tabbot.training.synthesis.rendering.effects import at_unit_level, hiss, hum
 from tabbot.training.synthesis.rendering.filters import coloured_noise, fade_out, gain_of, mix_in
-from tabbot.training.synthesis.rendering.sampled import repitched
+from tabbot.training.synthesis.rendering.sampled import excerpt, repitched
 
 Player = Callable[[Piece, int, Rng, Corpus], np.ndarray]  # to a piece, so many samples
 
 _KICK, _SNARES, _CYMBALS, _CLICKS = 36, (37, 38, 38, 39), (42, 42, 46, 51), (37, 56, 75, 76, 77)
+# Kick and snare on each beat: rock, four on the floor, one drop and half time
+_GROOVES = {"k s k s": 4, "k ks k ks": 1, "- - ks -": 1, "k - s -": 1}
 
 
 def metronome(piece: Piece, length: int, rng: Rng, corpus: Corpus) -> np.ndarray:
@@ -39,11 +43,13 @@ def metronome(piece: Piece, length: int, rng: Rng, corpus: Corpus) -> np.ndarray
 def drums(piece: Piece, length: int, rng: Rng, corpus: Corpus) -> np.ndarray:
     track, kit = np.zeros(length, np.float32), _kit(corpus, rng)
     snare, cymbal, division = pick(rng, _SNARES), pick(rng, _CYMBALS), pick(rng, (1, 2, 2, 4))
-    count = 0
+    groove = pick_weighted(rng, _GROOVES).split()
+    count, cymbal_gain = 0, log_uniform(rng, 0.15, 0.6)
     for beat, following in pairwise(piece.beats):
         count = 0 if beat in piece.downbeats else count + 1
-        hits = [(snare if count % 2 else _KICK, 0.0, 1.0)]
-        hits += [(cymbal, step / division, 0.3) for step in range(division)]
+        hits = [(snare if d == "s" else _KICK, 0.0, 1.0) for d in groove[count % 4].strip("-")]
+        hits += [(49, 0.0, 0.5)] * (not count and rng.random() < 0.15)
+        hits += [(cymbal, step / division, cymbal_gain) for step in range(division)]
         if rng.random() < 0.35:
             hits.append((pick(rng, (_KICK, _KICK, snare, 45, 48, 49)), 0.5, 0.7))
         for drum, share, gain in hits:
@@ -52,47 +58,72 @@ def drums(piece: Piece, length: int, rng: Rng, corpus: Corpus) -> np.ndarray:
     return track
 
 
-def bass(piece: Piece, length: int, rng: Rng, corpus: Corpus) -> np.ndarray:
-    track, notes = np.zeros(length, np.float32), corpus.group(Kind.BASS, rng)
-    walks = pick(rng, (0, 0.3, 0.7))
-    for onset, seconds, chord in _strikes(piece, rng, pick(rng, (0.5, 1, 1, 2))):
-        tone = pick(rng, sorted(chord.pitch_classes)) if rng.random() < walks else chord.root
-        _play(track, notes, 28 + (tone - 4) % 12 + 12 * (rng.random() < 0.2), onset, seconds, rng)
+def drum_loop(piece: Piece, length: int, rng: Rng, corpus: Corpus) -> np.ndarray:
+    return excerpt(corpus.sound(Kind.DRUM_LOOP, rng), length, rng)
+
+
+def thumps(piece: Piece, length: int, rng: Rng, corpus: Corpus) -> np.ndarray:
+    """A foot, a stomp box or a knocked microphone, on each beat or with each note."""
+    track, times = np.zeros(length, np.float32), np.arange(6144, dtype=np.float32) / SAMPLE_RATE
+    sweep = log_uniform(rng, 35, 160) * (times + rng.uniform(0, 0.02) * (1 - np.exp(-times / 0.02)))
+    thud = coloured_noise(rng, len(times), rng.uniform(-1.8, -0.6), low=log_uniform(rng, 30, 200))
+    thud += np.sin(2 * np.pi * sweep) * rng.uniform(0, 2)
+    thud = fade_out(thud * np.exp(-times / log_uniform(rng, 0.01, 0.09)), 0.05)
+    onsets = [note.onset for note in piece.notes[:60]]
+    for time in piece.beats if piece.beats and rng.random() < 0.7 else onsets:
+        mix_in(track, thud, time + rng.normal(0, 0.012), gain_of(rng.normal(0, 2)))
     return track
 
 
-def keys(piece: Piece, length: int, rng: Rng, corpus: Corpus) -> np.ndarray:
-    """Chords or a tune on a piano, an organ, strings, a choir or a horn."""
-    track, notes = np.zeros(length, np.float32), _keyboard(corpus, rng, draws=3)
+def bass(piece: Piece, length: int, rng: Rng, corpus: Corpus) -> np.ndarray:
+    line = bass_line(piece, rng)
+    return render(line, any_instrument("bass", corpus, rng), length / SAMPLE_RATE, rng)
+
+
+def keyboard_chords(piece: Piece, rng: Rng) -> list[PlayedNote]:
+    """Chords or a tune on the piece's harmony, for an instrument without strings."""
     lowest, voices = between(rng, 46, 68), pick(rng, (1, 2, 4, 4, 4))
-    left_hand = rng.random() < 0.4
+    left_hand, notes = rng.random() < 0.4, []
     for onset, seconds, chord in _strikes(piece, rng, pick(rng, (0.5, 1, 2, 2, 4))):
         pitches = [lowest + (tone - lowest) % 12 for tone in chord.pitch_classes]
         pitches = rng.permutation(pitches)[:voices].tolist()
         for midi in pitches + [36 + chord.root] * left_hand:
-            _play(track, notes, midi, onset + rng.uniform(0, 0.01), seconds, rng)
-    return track
+            notes.append(PlayedNote(onset + rng.uniform(0, 0.01), onset + seconds, midi, 1))
+    return notes
 
 
-def keyboard_solo(piece: Piece, length: int, rng: Rng, corpus: Corpus) -> np.ndarray:
-    """The guitar's own notes on another instrument, so that only the sound tells them apart."""
-    track, notes = np.zeros(length, np.float32), _keyboard(corpus, rng, draws=12)
+def on_keyboard(piece: Piece, rng: Rng) -> list[PlayedNote]:
+    """The guitar's own notes for another instrument, so that only the sound tells them apart."""
     shift, blocked = pick(rng, (0, 0, 5, 12)), rng.random() < 0.7
-    onset = -np.inf
+    onset, notes = -np.inf, []
     for note in piece.notes:
         onset = onset if blocked and note.onset - onset < 0.08 else note.onset
-        _play(track, notes, note.midi + shift, onset, note.offset - onset + 0.05, rng)
+        notes.append(PlayedNote(onset, note.offset + 0.05, note.midi + shift, 1))
+    return notes
+
+
+def played_on(samples: list[Sound], notes: list[PlayedNote], length: int, rng: Rng) -> np.ndarray:
+    track = np.zeros(length, np.float32)
+    for note in notes if samples else ():
+        nearest = min(samples, key=lambda sample: abs(sample.entry.pitch - note.midi))
+        wave = repitched(nearest, note.midi, int((note.offset - note.onset) * SAMPLE_RATE))
+        mix_in(track, fade_out(wave, 0.04), note.onset, gain_of(rng.normal(0, 2)))
     return track
 
 
-def backing_track(
-    piece: Piece, length: int, rng: Rng, corpus: Corpus, absence: float = 0
-) -> np.ndarray:
-    """Drums, bass and keys, each left out with the chance `absence`."""
+def keys(piece: Piece, length: int, rng: Rng, corpus: Corpus) -> np.ndarray:
+    samples = corpus.group(pick(rng, (Kind.KEYS, Kind.SUSTAINED)), rng)
+    return played_on(samples, keyboard_chords(piece, rng), length, rng)
+
+
+def choir(piece: Piece, length: int, rng: Rng, corpus: Corpus) -> np.ndarray:
+    return played_on(corpus.group(Kind.VOICE, rng), keyboard_chords(piece, rng), length, rng)
+
+
+def backing_track(piece: Piece, length: int, rng: Rng, corpus: Corpus) -> np.ndarray:
     track = np.zeros(length, np.float32)
     for player in (drums, bass, keys):
-        if rng.random() >= absence:
-            track += at_unit_level(player(piece, length, rng, corpus)) * gain_of(rng.normal(0, 3))
+        track += at_unit_level(player(piece, length, rng, corpus)) * gain_of(rng.normal(0, 3))
     return track
 
 
@@ -106,11 +137,6 @@ def everyday_noise(piece: Piece, length: int, rng: Rng, corpus: Corpus) -> np.nd
 
 def hum_or_hiss(piece: Piece, length: int, rng: Rng, corpus: Corpus) -> np.ndarray:
     return pick(rng, (hum, hiss))(rng, length)
-
-
-def _keyboard(corpus: Corpus, rng: Rng, *, draws: int) -> list[Sound]:
-    """The more draws, the likelier a piano: pianos have the most samples."""
-    return max((corpus.group(Kind.KEYS, rng) for _ in range(draws)), key=len)
 
 
 def _kit(corpus: Corpus, rng: Rng) -> dict[int, np.ndarray]:
@@ -129,12 +155,3 @@ def _strikes(piece: Piece, rng: Rng, beats_apart: float) -> list[tuple[float, fl
         for span in piece.harmony
         if span.chord and span.start <= onset + 0.05 < span.end
     ]
-
-
-def _play(
-    track: np.ndarray, notes: list[Sound], midi: int, onset: float, seconds: float, rng: Rng
-) -> None:
-    if notes:
-        nearest = min(notes, key=lambda note: abs(note.entry.pitch - midi))
-        wave = repitched(nearest, midi, int(seconds * SAMPLE_RATE))
-        mix_in(track, fade_out(wave, 0.04), onset, gain_of(rng.normal(0, 2)))

@@ -6,6 +6,8 @@ from scipy.signal import lfilter
 from tabbot.inference.audio.level import playing_level
 from tabbot.inference.music.constants import SAMPLE_RATE
 from tabbot.training.synthesis.chance import Rng, log_uniform, pick
+from tabbot.training.synthesis.corpus import Corpus, Kind
+from tabbot.training.synthesis.rendering.captures import through_capture
 from tabbot.training.synthesis.rendering.filters import (
     CURVE_HERTZ,
     band,
@@ -30,6 +32,19 @@ def amplifier(samples: np.ndarray, rng: Rng, drive: float) -> np.ndarray:
     clipped = np.tanh(tight * np.float32(drive) + bias) - np.tanh(bias)
     cabinet = band(rng.uniform(50, 110), log_uniform(rng, 3000, 9000))
     return filtered(clipped, cabinet * random_curve(rng, len(CURVE_HERTZ), 3, 30))
+
+
+def real_amplifier(samples: np.ndarray, rng: Rng, corpus: Corpus) -> np.ndarray:
+    """A captured amp or pedal into a recorded cabinet; the plain model if there are no captures."""
+    capture, cabinet = corpus.sound(Kind.AMP, rng), corpus.sound(Kind.CABINET, rng)
+    if capture is None:
+        return amplifier(samples, rng, log_uniform(rng, 0.8, 50))
+    noisy = at_unit_level(samples) + hiss(rng, len(samples)) * gain_of(rng.uniform(-80, -48))
+    noisy *= np.float32(rng.uniform(0.15, 0.8) / np.abs(noisy).max())
+    driven = through_capture(noisy, capture.samples, rng.uniform(0.1, 1))
+    if cabinet and rng.random() < 0.85:
+        return filtered(driven, impulses=(aligned(cabinet.samples),))
+    return filtered(driven, band(60, log_uniform(rng, 4000, 11_000)))
 
 
 def chorus(samples: np.ndarray, rng: Rng) -> np.ndarray:

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from tabbot.inference.hearing.stiffness import OPEN_STIFFNESS, string_stiffness
 from tabbot.inference.music.constants import SAMPLE_RATE
 from tabbot.inference.music.measures import hertz_of
 from tabbot.training.synthesis.chance import Rng, log_uniform, pick_weighted
@@ -13,27 +12,47 @@ _BEATING_PARTIALS = 12
 _TOP_HERTZ = 10_200
 _BLOCK = 128
 _ATTACK = 2048
+# B of each open string, string 1 first, and the pitch that a usual set is made for. The steel set
+# was measured on GuitarSet's training takes and the next two on samples; the rest are estimates.
+_GUITAR_PITCHES = (64, 59, 55, 50, 45, 40, 35)
+_STRING_SETS = {
+    "steel": ((2.1e-5, 6.7e-5, 2.9e-5, 5.0e-5, 9.8e-5, 1.4e-4, 2.2e-4), _GUITAR_PITCHES),
+    "electric": ((1.4e-5, 4.2e-5, 1.15e-4, 5.8e-5, 1.05e-4, 1.8e-4, 2.8e-4), _GUITAR_PITCHES),
+    "nylon": ((2.8e-5, 4.3e-5, 1.3e-4, 1.8e-5, 1.7e-5, 2.8e-5, 4e-5), _GUITAR_PITCHES),
+    "bass": ((4e-5, 7e-5, 1.2e-4, 2.2e-4, 3.5e-4), (43, 38, 33, 28, 23)),
+    "ukulele": ((6e-5, 1.6e-4, 3.5e-4, 9e-5), (69, 64, 60, 67)),
+}
 
 
 class ModelledGuitar:
     def __init__(self, rng: Rng, family: str | None = None) -> None:
         self.rng = rng
         self.family = family or pick_weighted(rng, {"steel": 4.5, "electric": 4, "nylon": 1.5})
-        electric, nylon = self.family == "electric", self.family == "nylon"
-        gauge = rng.normal(0, 0.17) + rng.normal(0, 0.09, 6)
-        self.open_stiffness = np.array(OPEN_STIFFNESS[self.family]) * np.exp(gauge)
+        electric, nylon = self.family in ("electric", "bass"), self.family in ("nylon", "ukulele")
+        usual, self.made_for = _STRING_SETS[self.family]
+        count = len(usual)
+        gauge = rng.normal(0, 0.2) + rng.normal(0, 0.1, count)
+        self.open_stiffness = np.array(usual) * np.exp(gauge)
+        self.slackness = rng.uniform(0.5, 1)  # below 1, heavier strings make up for a low tuning
         self.pluck_point = rng.uniform(0.08, 0.27)  # from the bridge, as a share of the open string
         self.pickups = _pickups(rng) if electric else np.empty(0)
         self.slope = rng.uniform(0.4, 1.5)
         self.cutoff = log_uniform(rng, *((500, 3000) if nylon else (900, 8000)))
         self.decay = log_uniform(rng, *((0.25, 1.3) if electric else (0.4, 2.2)))  # nepers a second
         self.treble_decay = log_uniform(rng, *((1.5, 6) if nylon else (0.4, 3)))  # the same, a kHz
-        wound = np.arange(1, 7) > (2 if self.family == "steel" else 3)
-        self.string_damping = np.exp(rng.normal(0, 0.2, 6) + wound * rng.uniform(0, 0.7))
-        self.string_brightness = np.exp(rng.normal(0, 0.15, 6) - wound * rng.uniform(0, 0.6))
+        wound = np.arange(count) >= (2 if self.family == "steel" else 3)
+        self.string_damping = np.exp(rng.normal(0, 0.2, count) + wound * rng.uniform(0, 0.7))
+        self.string_brightness = np.exp(rng.normal(0, 0.15, count) - wound * rng.uniform(0, 0.6))
         self.beating = log_uniform(rng, 0.1, 0.9)
-        self.hertz = np.geomspace(40, 11_025, 400)
+        self.hertz = np.geomspace(25, 11_025, 440)
         self.response = _pickup_response(rng, self.hertz) if electric else _body(rng, self.hertz)
+        if self.family == "bass":
+            self.cutoff, self.slope = log_uniform(rng, 150, 2500), rng.uniform(0.6, 1.6)
+            self.treble_decay *= 2
+        elif self.family == "ukulele":  # a body of half the size, and little sustain
+            self.response = _body(rng, self.hertz / rng.uniform(2, 2.8))
+            self.decay, self.cutoff = log_uniform(rng, 2.2, 5.5), log_uniform(rng, 700, 3500)
+            self.pluck_point = rng.uniform(0.2, 0.42)
         self.pick_noise = log_uniform(rng, 0.03, 0.7)
         self.roughness = rng.uniform(0.15, 0.55)  # how far partials stray from the smooth spectrum
         self.scrape = log_uniform(rng, 0.003, 0.04)  # seconds
@@ -44,13 +63,15 @@ class ModelledGuitar:
             self.pick_noise *= rng.integers(2)
         self.attacks = [self._attack() for _ in range(4)]
 
-    def stiffness(self, string: int, midi: float) -> float:
-        return float(string_stiffness(self.open_stiffness, midi)[string - 1])
+    def stiffness(self, string: int, midi: float, fret: int) -> float:
+        """B doubles every six frets, and every six semitones that the string is slackened."""
+        drop = self.made_for[string - 1] - (midi - fret)
+        return float(self.open_stiffness[string - 1] * 2 ** ((fret + self.slackness * drop) / 6))
 
     def tone(self, midi: float, string: int, fret: int, length: int, force: float) -> np.ndarray:
         """A plucked note of about unit level. `force` is dB above the usual pluck."""
         rng = self.rng
-        stiffness, shortening = self.stiffness(string, midi), 2 ** (fret / 12)
+        stiffness, shortening = self.stiffness(string, midi, fret), 2 ** (fret / 12)
         numbers = np.arange(1, _PARTIALS + 1)
         hertz = hertz_of(midi) * numbers * np.sqrt((1 + stiffness * numbers**2) / (1 + stiffness))
         numbers, hertz = numbers[hertz < _TOP_HERTZ], hertz[hertz < _TOP_HERTZ]

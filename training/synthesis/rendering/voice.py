@@ -8,18 +8,21 @@ from tabbot.inference.music.measures import hertz_of
 from tabbot.training.synthesis.chance import Rng, between, log_uniform, pick
 from tabbot.training.synthesis.corpus import Corpus, Kind
 from tabbot.training.synthesis.piece import Piece
-from tabbot.training.synthesis.rendering.filters import read_at
+from tabbot.training.synthesis.rendering.sampled import excerpt
 
 _FRAME = 512
 _ENVELOPE_DETAIL = 28  # cepstral coefficients: enough for formants, too few for pitch
 
 
 def talking(piece: Piece, length: int, rng: Rng, corpus: Corpus) -> np.ndarray:
-    speech = corpus.sound(Kind.SPEECH, rng)
-    if speech is None:
-        return np.zeros(length, np.float32)
-    positions = rng.integers(len(speech.samples)) + np.arange(length) * log_uniform(rng, 0.75, 1.25)
-    return read_at(speech.samples, positions % len(speech.samples))
+    return excerpt(corpus.sound(Kind.SPEECH, rng), length, rng)
+
+
+def real_singing(piece: Piece, length: int, rng: Rng, corpus: Corpus) -> np.ndarray:
+    """A recorded singer, in no particular key."""
+    if singer := corpus.sound(Kind.SINGING, rng):
+        return excerpt(singer, length, rng)
+    return singing(piece, length, rng, corpus)
 
 
 def singing(piece: Piece, length: int, rng: Rng, corpus: Corpus) -> np.ndarray:

@@ -1,0 +1,78 @@
+"""Whose each note is. The network judges notes one by one, and the take as a whole decides."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from tabbot.inference.hearing.heads import CHORD_STRIDE, SOURCES
+from tabbot.inference.hearing.note_decoder import sigmoid
+from tabbot.inference.music.instrument import Instrument
+from tabbot.inference.music.performance import FaintOnset, HeardPart, Note
+
+_GUITAR, _BASS, _UKULELE, _OTHER = map(SOURCES.index, ("guitar", "bass", "ukulele", "other"))
+_STEPS = 3  # of the sources output, from a note's onset
+_FEWEST_NOTES = 6  # that show a second player, or that nobody plays a fretted instrument
+_LOWEST_UKULELE = 55  # its low G
+_STRAY_SHARE = 0.03
+
+
+def source_chances(sources: np.ndarray, frames: np.ndarray, pitches: np.ndarray) -> np.ndarray:
+    """(onsets, len(SOURCES)) from the (steps, pitches, len(SOURCES)) logits. Rows add up to 1."""
+    steps = np.rint(frames).astype(int)[:, None] // CHORD_STRIDE + np.arange(_STEPS)
+    logits = sources[np.minimum(steps, len(sources) - 1), pitches[:, None]]
+    chances = sigmoid(np.average(logits, axis=1, weights=(2, 2, 1))) + 1e-4
+    return chances / chances.sum(axis=1, keepdims=True)
+
+
+def split_parts(
+    notes: Sequence[Note],
+    faint_onsets: Sequence[FaintOnset],
+    chances: np.ndarray,
+    thresholds: Mapping[str, float],
+) -> Iterator[HeardPart]:
+    """A guitar or ukulele first, then a bass. `chances` has the notes' rows, then the onsets'."""
+    # A guitar and a ukulele are never split: they are one player, named afterwards.
+    players = chances[:, [_GUITAR, _BASS, _OTHER]]
+    players[:, 0] += chances[:, _UKULELE]
+    present = _players_present(players[: len(notes)], thresholds)
+    owners = np.where(present, players, -1).argmax(axis=1)
+    for player in np.flatnonzero(present[:2]):
+        own, faint = np.split(owners == player, [len(notes)])
+        if not own.any():
+            continue
+        played = tuple(note for note, mine in zip(notes, own, strict=True) if mine)
+        mean = chances[: len(notes)][own].mean(axis=0)
+        instrument = Instrument.BASS if player else _guitar_or_ukulele(played, mean, thresholds)
+        if instrument is not Instrument.GUITAR:
+            played = tuple(replace(note, string_evidence=()) for note in played)
+        yield HeardPart(
+            instrument,
+            played,
+            faint_onsets=tuple(o for o, mine in zip(faint_onsets, faint, strict=True) if mine),
+            confidence=round(float(mean[SOURCES.index(instrument)]), 3),
+        )
+
+
+def _players_present(players: np.ndarray, thresholds: Mapping[str, float]) -> np.ndarray:
+    """Whether a guitar, a bass and anything else play, from each note's chance of being theirs.
+
+    One instrument's notes are judged unevenly, so a player needs many that are surely its own.
+    """
+    sure = (players > thresholds["sure_source"]).sum(axis=0)
+    present = sure >= max(_FEWEST_NOTES, thresholds["least_share"] * len(players))
+    mean = players.mean(axis=0)
+    # To refuse a guitar is worse than to tab a piano.
+    if not present[:2].any() and not (present[2] and mean[2] > thresholds["other"]):
+        present[:] = False
+        present[int(mean[1] > mean[0] and mean[1] > thresholds["lone_bass"])] = True
+    return present
+
+
+def _guitar_or_ukulele(
+    notes: Sequence[Note], mean: np.ndarray, thresholds: Mapping[str, float]
+) -> Instrument:
+    in_range = np.mean([note.midi < _LOWEST_UKULELE for note in notes]) <= _STRAY_SHARE
+    chance = mean[_UKULELE] / (mean[_UKULELE] + mean[_GUITAR])
+    convincing = in_range and len(notes) >= _FEWEST_NOTES / 2 and chance > thresholds["ukulele"]
+    return Instrument.UKULELE if convincing else Instrument.GUITAR

@@ -1,0 +1,54 @@
+"""Bass lines under a piece's harmony."""
+
+import numpy as np
+
+from tabbot.inference.music.performance import Technique
+from tabbot.training.synthesis.chance import Rng, pick, pick_weighted
+from tabbot.training.synthesis.composing.lines import slur
+from tabbot.training.synthesis.piece import Piece, PlayedNote
+
+BASS_TUNINGS = {
+    (28, 33, 38, 43): 10,
+    (26, 33, 38, 43): 2,
+    (27, 32, 37, 42): 1,
+    (23, 28, 33, 38, 43): 4,
+}
+_PASSING = (-2, -1, 1, 2, 5, 10, 12, 12, 14)  # semitones from the root
+
+
+def bass_line(under: Piece, rng: Rng) -> Piece:
+    """Roots, chord tones and passing notes on the piece's beats, in one of many rhythms."""
+    tuning = pick_weighted(rng, BASS_TUNINGS)
+    line = Piece([], [], under.harmony, under.beats, under.downbeats, tuning, "bass")
+    if len(under.beats) < 2:
+        return line
+    division = pick(rng, (1, 2, 2, 2, 4) if under.beats[1] - under.beats[0] > 0.45 else (1, 2, 2))
+    density, walks = pick(rng, (0.3, 0.6, 0.8, 1, 1)), pick(rng, (0, 0.2, 0.5, 0.8))
+    hold, ornament = pick(rng, (1, 1, 1, 0.85, 0.5)), pick(rng, (0, 0, 0.3))
+    floor, position = tuning[0] + pick(rng, (0, 0, 0, 3, 7, 12)), pick(rng, (0, 0, 3, 5))
+    muted, unevenness = rng.random() < 0.1, rng.uniform(0.5, 3)
+    pattern = (rng.random(4 * division) < density) | (np.arange(4 * division) == 0)
+    slots = np.flatnonzero(np.resize(pattern, (len(under.beats) - 1) * division))
+    times = np.interp(slots / division, range(len(under.beats)), under.beats)
+    times += rng.normal(0, 0.008, len(times))
+    before = None
+    for onset, following in zip(times.tolist(), times[1:].tolist(), strict=False):
+        chord = next((s.chord for s in under.harmony if s.start <= onset + 0.05 < s.end), None)
+        if chord is None:
+            continue
+        midi = floor + ((chord.root if chord.bass is None else chord.bass) - floor) % 12
+        if rng.random() < walks:
+            tones = [(tone - midi) % 12 for tone in sorted(chord.pitch_classes)]
+            midi = max(midi + pick(rng, tones if rng.random() < 0.6 else _PASSING), tuning[0])
+        string = len(tuning) - max(0, int(np.searchsorted(tuning, midi - position, "right")) - 1)
+        offset = onset + max(0.07, (following - onset) * hold)
+        note = PlayedNote(onset, offset, midi, string, rng.normal(0, unevenness))
+        if muted:
+            note.marks = frozenset({Technique.PALM_MUTE})
+        elif rng.random() < 0.3 * ornament:
+            note.dead, note.offset = True, onset + 0.06
+        elif before and before.string == string and rng.random() < ornament:
+            slur(rng, before, note, line.fret(note))
+        line.notes.append(before := note)
+    line.settle()
+    return line
