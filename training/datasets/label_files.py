@@ -51,7 +51,8 @@ class _Labels(msgspec.Struct):
 def read_labels(path: Path) -> Annotation:
     try:
         if path.suffix.lower() == ".json":
-            return _annotation(msgspec.json.decode(path.read_text("utf-8-sig"), type=_Labels))
+            text = path.read_text("utf-8-sig")
+            return _annotation(msgspec.json.decode(text, type=_Labels, strict=False))
         return _annotation(_read_midi(path))
     except (OSError, EOFError, ValueError, mir_eval.chord.InvalidChordException) as error:
         reason = str(error).rstrip(".") or "it is cut short"
