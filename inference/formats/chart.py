@@ -97,7 +97,7 @@ def sections(score: Score) -> list[Section]:
     """The bars in order, with immediate repeats folded."""
     if score.free_time:
         return [Section(1, tuple((name,) for name in progression(score)))]
-    cells = [_cell(bar, score) for bar in score.bars]
+    cells = [_cell(bar) for bar in score.bars]
     found: list[Section] = []
     index = 0
     if score.bars and score.bars[0].ticks < bar_ticks(score.metre):
@@ -150,12 +150,10 @@ def strum_pattern(score: Score) -> StrumPattern | None:
     )
 
 
-def _cell(bar: Bar, score: Score) -> Cell:
+def _cell(bar: Bar) -> Cell:
     names = {0: "N.C."} | {mark.tick: mark.name for mark in bar.chords}
     evenly_shared = all(tick * len(names) == n * bar.ticks for n, tick in enumerate(names))
-    ticks = (
-        names if evenly_shared else sorted({*range(0, bar.ticks, beat_ticks(score.metre)), *names})
-    )
+    ticks = names if evenly_shared else sorted({*range(0, bar.ticks, bar.beat_ticks), *names})
     return tuple(names.get(tick, ".") for tick in ticks)
 
 

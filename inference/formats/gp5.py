@@ -24,7 +24,7 @@ def write(score: Score, options: RenderOptions) -> bytes:
     song = gp.Song(
         title=title_in(score, _ENCODING),
         notice=list(score.remarks),
-        tempo=round(quarters_per_minute(score)),
+        tempo=round(quarters_per_minute(score.bars[0])),
         tempoName="Free time" if score.free_time else "",
         key=key,
         measureHeaders=[_header(bar, score, key) for bar in score.bars],
@@ -45,7 +45,7 @@ def write(score: Score, options: RenderOptions) -> bytes:
 
 
 def _header(bar: Bar, score: Score, key: gp.KeySignature) -> gp.MeasureHeader:
-    metre = signature(bar.ticks, score.metre)
+    metre = signature(bar.ticks, bar.metre)
     beams = [3 if metre.compound else 2] * min(metre.beats_per_bar, 4)
     return gp.MeasureHeader(
         keySignature=key,
@@ -68,6 +68,9 @@ def _fill(voice: gp.Voice, measure: Measure, score: Score, shapes: dict[str, Sha
             words.append(unplayable_text(event.unplayable, score))
         if measure.bar.doubtful and event.column.tick == 0:
             words.append("(?)")
+        if measure.bar.new_tempo and event.column.tick == 0:
+            tempo = gp.MixTableItem(round(quarters_per_minute(measure.bar)))
+            beat.effect.mixTableChange = gp.MixTableChange(tempo=tempo, hideTempo=False)
         beat.text = " ".join(words) or None
         voice.beats.append(beat)
 

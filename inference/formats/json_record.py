@@ -19,6 +19,16 @@ def json_line(transcription: Transcription, score: Score) -> bytes:
         "end": _rounded(performance.end),
         "tempo": _rounded(rhythm.tempo),
         "metre": str(rhythm.metre),
+        "changes": [
+            {
+                "bar": bar.number,
+                "time": _rounded(bar.start),
+                "tempo": _rounded(bar.tempo),
+                "metre": str(bar.metre),
+            }
+            for bar in score.bars
+            if bar.new_tempo or bar.new_metre
+        ],
         "swing": rhythm.swing,
         "free_time": rhythm.free_time,
         "key": score.key_name,

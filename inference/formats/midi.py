@@ -7,7 +7,7 @@ import numpy as np
 from mido import Message, MetaMessage, MidiFile, MidiTrack, bpm2tempo
 
 from tabbot.inference.formats.options import RenderOptions
-from tabbot.inference.formats.playback import Sound, glide, seconds_per_tick, sounds
+from tabbot.inference.formats.playback import Sound, clock, glide, sounds
 from tabbot.inference.formats.values import quarters_per_minute, signature
 from tabbot.inference.formats.words import key_symbol, title_in
 from tabbot.inference.music.performance import Note, Technique
@@ -45,15 +45,17 @@ def _track(timed: list[Timed], end: int) -> MidiTrack:
 
 def _conductor(score: Score) -> Iterator[Timed]:
     yield 0, MetaMessage("track_name", name=title_in(score, "latin-1"))
-    yield 0, MetaMessage("set_tempo", tempo=bpm2tempo(quarters_per_minute(score)))
+    tempos = [bpm2tempo(quarters_per_minute(bar, played=True)) for bar in score.bars]
+    yield 0, MetaMessage("set_tempo", tempo=tempos[0])
     yield 0, MetaMessage("key_signature", key=key_symbol(score))
     tick, before = 0, None
-    for bar in score.bars:
-        if bar.ticks != before:
-            metre = signature(bar.ticks, score.metre)
+    for index, bar in enumerate(score.bars):
+        if index and tempos[index] != tempos[index - 1]:
+            yield tick, MetaMessage("set_tempo", tempo=tempos[index])
+        if (metre := signature(bar.ticks, bar.metre)) != before:
             fraction = {"numerator": metre.numerator, "denominator": metre.denominator}
             yield tick, MetaMessage("time_signature", **fraction)
-        tick, before = tick + bar.ticks * _RESOLUTION, bar.ticks
+        tick, before = tick + bar.ticks * _RESOLUTION, metre
 
 
 def _voice(channel: int, score: Score) -> Iterator[Message]:
@@ -65,6 +67,7 @@ def _voice(channel: int, score: Score) -> Iterator[Message]:
 def _notes(score: Score) -> Iterator[Timed]:
     """One channel holds what it can; a bend or a unison takes the channel of its string."""
     busy_until: dict[int, float] = {}
+    seconds = clock(score)
     for sound in sounds(score):
         if (note := sound.note) is None:
             continue
@@ -75,18 +78,19 @@ def _notes(score: Score) -> Iterator[Timed]:
             busy_until[note.midi] = sound.end
         start, end = round(sound.start * _RESOLUTION), round(sound.end * _RESOLUTION)
         if sound.glides:
-            yield from _bends(sound, note, channel, seconds_per_tick(score))
+            yield from _bends(sound, note, channel, seconds(sound.end) - seconds(sound.start))
         soft = note.techniques & {Technique.LEGATO, Technique.SLIDE, Technique.PALM_MUTE}
         velocity = 68 if soft else 88
         yield start, Message("note_on", channel=channel, note=note.midi, velocity=velocity)
         yield end, Message("note_off", channel=channel, note=note.midi)
 
 
-def _bends(sound: Sound, note: Note, channel: int, tick_seconds: float) -> Iterator[Timed]:
-    length = (sound.end - sound.start) * tick_seconds
+def _bends(sound: Sound, note: Note, channel: int, length: float) -> Iterator[Timed]:
     seconds = np.arange(0, length, _BEND_STEP)
     wheel = np.clip(np.rint(glide(note, seconds, length) * 8192 / _BEND_RANGE), -8192, 8191)
     for index in np.flatnonzero(np.diff(wheel, prepend=0)):
-        tick = int((sound.start + seconds[index] / tick_seconds) * _RESOLUTION)
+        tick = int(
+            (sound.start + seconds[index] / length * (sound.end - sound.start)) * _RESOLUTION
+        )
         yield tick, Message("pitchwheel", channel=channel, pitch=int(wheel[index]))
     yield round(sound.end * _RESOLUTION), Message("pitchwheel", channel=channel, pitch=0)

@@ -16,7 +16,7 @@ from tabbot.inference.formats.options import RenderOptions
 from tabbot.inference.formats.values import quarters_per_minute, triplet_groups, value_of
 from tabbot.inference.formats.words import clean_title, note_name, setup, unplayable_text
 from tabbot.inference.music.instrument import Instrument
-from tabbot.inference.music.score import TICKS_PER_QUARTER, ChordMark, Score, Stroke, bar_ticks
+from tabbot.inference.music.score import TICKS_PER_QUARTER, Bar, ChordMark, Score, Stroke, bar_ticks
 
 _PROLOGUE = (
     '<?xml version="1.0" encoding="UTF-8"?>\n'
@@ -70,10 +70,14 @@ def write(score: Score, options: RenderOptions) -> bytes:
         words.setdefault(event, []).append(label)
     for measure in measures:
         element = _add(part, "measure", number=str(measure.bar.number))
-        if measure.bar.ticks < bar_ticks(score.metre):
+        if measure.bar.ticks < bar_ticks(measure.bar.metre):
             element.set("implicit", "yes")
         if measure is measures[0]:
             _opening(element, score)
+        if measure.bar.new_metre:
+            _time(_add(element, "attributes/time"), measure.bar)
+        if measure.bar.new_tempo:
+            _tempo(element, measure.bar)
         _fill(element, measure, score, words)
     _add(part[-1], "barline/bar-style", "light-heavy")
     indent(root, " ")
@@ -109,8 +113,7 @@ def _opening(measure: Element, score: Score) -> None:
     )
     _add(key, "fifths", score.key_fifths)
     _add(key, "mode", "minor" if score.key_minor else "major")
-    _add(time, "beats", score.metre.numerator)
-    _add(time, "beat-type", score.metre.denominator)
+    _time(time, score.bars[0])
     _add(clef, "sign", "TAB")
     _add(clef, "line", 5)
     _add(staff, "staff-lines", len(score.tuning))
@@ -119,19 +122,24 @@ def _opening(measure: Element, score: Score) -> None:
         _pitch(_add(staff, "staff-tuning", line=str(line)), "tuning-", midi + score.capo, score)
     if score.capo:
         _words(measure, setup(score))
-    direction = _add(measure, "direction", placement="above")
-    metronome = _add(direction, "direction-type/metronome")
-    _add(
-        metronome,
-        "beat-unit",
-        "quarter" if score.metre.compound else _TYPES[score.metre.denominator],
-    )
-    if score.metre.compound:
-        _add(metronome, "beat-unit-dot")
-    _add(metronome, "per-minute", round(score.tempo))
-    _add(direction, "sound", tempo=f"{quarters_per_minute(score):.2f}")
+    _tempo(measure, score.bars[0])
     if score.swing or score.free_time:
         _words(measure, "Swing" if score.swing else "Free time")
+
+
+def _time(time: Element, bar: Bar) -> None:
+    _add(time, "beats", bar.metre.numerator)
+    _add(time, "beat-type", bar.metre.denominator)
+
+
+def _tempo(measure: Element, bar: Bar) -> None:
+    direction = _add(measure, "direction", placement="above")
+    metronome, metre = _add(direction, "direction-type/metronome"), bar.metre
+    _add(metronome, "beat-unit", "quarter" if metre.compound else _TYPES[metre.denominator])
+    if metre.compound:
+        _add(metronome, "beat-unit-dot")
+    _add(metronome, "per-minute", round(bar.tempo))
+    _add(direction, "sound", tempo=f"{quarters_per_minute(bar):.2f}")
 
 
 def _words(measure: Element, text: str) -> None:

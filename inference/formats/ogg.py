@@ -9,7 +9,7 @@ import numpy as np
 
 from tabbot.inference.formats import synth
 from tabbot.inference.formats.options import RenderOptions
-from tabbot.inference.formats.playback import seconds_per_tick, sounds
+from tabbot.inference.formats.playback import clock, sounds
 from tabbot.inference.formats.words import clean_title
 from tabbot.inference.music.score import Score, bar_ticks, beat_ticks
 
@@ -24,10 +24,13 @@ Cue = tuple[float, Callable[[], np.ndarray]]  # seconds, and what makes the soun
 
 
 def write(score: Score, options: RenderOptions) -> bytes:
-    tick_seconds = seconds_per_tick(score) / options.speed
-    lead = _lead_in(score) if options.count_in else 0
-    seconds = (lead + sum(bar.ticks for bar in score.bars)) * tick_seconds + _TAIL
-    cues = [*_plucks(score, lead, tick_seconds), *_clicks(score, lead, tick_seconds, options)]
+    lead, as_printed = _lead_in(score) if options.count_in else 0, clock(score)
+
+    def time(tick: float) -> float:
+        return (as_printed(tick) - as_printed(-lead)) / options.speed
+
+    seconds = time(sum(bar.ticks for bar in score.bars)) + _TAIL
+    cues = [*_plucks(score, time), *_clicks(score, lead, time, options)]
     file = BytesIO()
     with av.open(file, "w", format="ogg") as container:
         container.metadata["title"] = clean_title(score)
@@ -53,24 +56,27 @@ def _lead_in(score: Score) -> int:
     return 2 * bar_ticks(score.metre) - score.bars[0].ticks
 
 
-def _plucks(score: Score, lead: int, tick_seconds: float) -> Iterator[Cue]:
+def _plucks(score: Score, time: Callable[[float], float]) -> Iterator[Cue]:
     for sound in sounds(score):
-        length = (sound.end - sound.start) * tick_seconds
+        length = time(sound.end) - time(sound.start)
         delay = min(sound.order * _STRUM_STEP, length / 2)
-        start = (lead + sound.start) * tick_seconds + delay
+        start = time(sound.start) + delay
         if sound.note:
             yield start, partial(synth.pluck, sound.note, length - delay, score.instrument)
         else:
             yield start, partial(synth.dead_hit, sound.string or 1)
 
 
-def _clicks(score: Score, lead: int, tick_seconds: float, options: RenderOptions) -> Iterator[Cue]:
-    steady = options.click and not score.free_time
-    end = lead + (sum(bar.ticks for bar in score.bars) if steady else 0)
-    downbeat = lead + score.bars[0].ticks
-    for tick in range(0, end, beat_ticks(score.metre)):
-        accent = (tick - downbeat) % bar_ticks(score.metre) == 0
-        yield tick * tick_seconds, partial(synth.click, accent=accent)
+def _clicks(
+    score: Score, lead: int, time: Callable[[float], float], options: RenderOptions
+) -> Iterator[Cue]:
+    for tick in range(-lead, 0, beat_ticks(score.metre)):
+        yield time(tick), partial(synth.click, accent=(tick + lead) % bar_ticks(score.metre) == 0)
+    line = 0
+    for bar in score.bars if options.click and not score.free_time else ():
+        for tick in range(0, bar.ticks, bar.beat_ticks):
+            yield time(line + tick), partial(synth.click, accent=tick == 0 and bar.number > 0)
+        line += bar.ticks
 
 
 def _mix(cues: list[Cue], length: int) -> Iterator[np.ndarray]:

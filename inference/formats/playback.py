@@ -1,13 +1,16 @@
 """The score as it sounds: ties joined, swing applied, ringing notes held. Times are in ticks."""
 
+from bisect import bisect_right
+from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import accumulate
 from math import pi
 
 import numpy as np
 
 from tabbot.inference.formats.events import Event, read_measures
 from tabbot.inference.music.performance import Note, Technique
-from tabbot.inference.music.score import TICKS_PER_QUARTER, Score, Stroke, beat_ticks
+from tabbot.inference.music.score import TICKS_PER_QUARTER, Score, Stroke
 
 _EIGHTH = TICKS_PER_QUARTER // 2
 _SWUNG_EIGHTH = 2 * TICKS_PER_QUARTER // 3
@@ -29,8 +32,16 @@ class Sound:
         return note is not None and bool(note.bend or Technique.VIBRATO in note.techniques)
 
 
-def seconds_per_tick(score: Score) -> float:
-    return 60 / (score.tempo * beat_ticks(score.metre))
+def clock(score: Score) -> Callable[[float], float]:
+    """From ticks since the start of the score to seconds, at the printed tempos."""
+    lines = [0, *accumulate(bar.ticks for bar in score.bars[:-1])]
+    starts = [0.0, *accumulate(bar.ticks * bar.seconds_per_tick for bar in score.bars)]
+
+    def seconds(tick: float) -> float:
+        index = max(bisect_right(lines, tick) - 1, 0)
+        return starts[index] + (tick - lines[index]) * score.bars[index].seconds_per_tick
+
+    return seconds
 
 
 def sounds(score: Score) -> list[Sound]:
@@ -39,8 +50,8 @@ def sounds(score: Score) -> list[Sound]:
     held: list[Sound] = []
     on_string: dict[int, Sound] = {}
     bar_start = 0
-    swings = score.swing and beat_ticks(score.metre) == TICKS_PER_QUARTER
     for measure in read_measures(score):
+        swings = score.swing and measure.bar.beat_ticks == TICKS_PER_QUARTER
         swung = _swung_eighths(measure.events) if swings else {}
         for event in measure.events:
             tick, until = event.column.tick, event.column.tick + event.column.ticks
@@ -49,7 +60,7 @@ def sounds(score: Score) -> list[Sound]:
                 for sound in held:
                     sound.end = max(sound.end, end)
                 continue
-            held = _strike(event, start, end, seconds_per_tick(score))
+            held = _strike(event, start, end, measure.bar.seconds_per_tick)
             found += held
             for sound in held:
                 if sound.string is not None:

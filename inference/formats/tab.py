@@ -14,8 +14,8 @@ from tabbot.inference.formats.events import (
     read_measures,
     runs,
 )
-from tabbot.inference.formats.words import bar_label, note_name
-from tabbot.inference.music.score import TICKS_PER_QUARTER, Bar, Score, beat_ticks
+from tabbot.inference.formats.words import bar_label, change_at, note_name
+from tabbot.inference.music.score import TICKS_PER_QUARTER, Bar, Score
 
 _SCALES = (4, 6, 8, 12)  # characters a quarter note
 _SIXTEENTHS = 8  # the scale at which a bar of sixteenth notes just fits a phone
@@ -41,6 +41,7 @@ class _Piece:
     width: int
     label: str
     closed: bool  # ends with a bar line
+    change: str  # of tempo or metre
 
 
 def tab_systems(score: Score, width: int) -> list[str]:
@@ -49,7 +50,7 @@ def tab_systems(score: Score, width: int) -> list[str]:
     systems: list[list[_Piece]] = []
     left = 0
     measures = read_measures(score)
-    stops = [_stops(measure, score) for measure in measures]
+    stops = [_stops(measure) for measure in measures]
     scales = _scales(measures, stops, score)
     for measure, bar_stops, scale in zip(measures, stops, scales, strict=True):
         pieces = _pieces(measure.bar, bar_stops, scale, score, room - 1)
@@ -94,8 +95,8 @@ def _token(fretted: Fretted) -> str:
     return f"{fret}{bend}" + "~" * fretted.vibrato
 
 
-def _stops(measure: Measure, score: Score) -> list[_Stop]:
-    beat = beat_ticks(score.metre)
+def _stops(measure: Measure) -> list[_Stop]:
+    beat = measure.bar.beat_ticks
     struck = {event.column.tick: event for event in measure.events if event.struck}
     chords = {mark.tick: mark.name for mark in measure.bar.chords}
     stops = []
@@ -113,7 +114,13 @@ def _pieces(bar: Bar, stops: Sequence[_Stop], scale: int, score: Score, room: in
     parts = list(_split(stops, bar.ticks, next(fitting, min(scale, _SIXTEENTHS)), room))
     label, last = f"[{bar_label(bar, score)}]", len(parts) - 1
     return [
-        _Piece(placed, width, "" if index else label, index == last and not score.free_time)
+        _Piece(
+            placed,
+            width,
+            "" if index else label,
+            index == last and not score.free_time,
+            "" if index else change_at(bar),
+        )
         for index, (placed, width) in enumerate(parts)
     ]
 
@@ -179,7 +186,7 @@ def _split(
 
 
 def _system(pieces: Sequence[_Piece], score: Score, gutter: int, width: int) -> str:
-    ruler, chords, strokes, lost = ([" "] * width for _ in range(4))
+    changes, ruler, chords, strokes, lost = ([" "] * width for _ in range(5))
     strings = [list(name.ljust(gutter - 1) + "|") for name in reversed(score.string_names)]
     struck: list[tuple[int, Event]] = []
     for piece in pieces:
@@ -193,6 +200,7 @@ def _system(pieces: Sequence[_Piece], score: Score, gutter: int, width: int) -> 
             if stop.event:
                 struck.append((left + at, stop.event))
         _write(ruler, left - 1, piece.label)
+        _write(changes, left - 1, piece.change)
     for x, event in struck:
         for one in event.fretted:
             _write(strings[one.string - 1], x - 1, (one.link_in or "-") + _token(one))
@@ -200,7 +208,7 @@ def _system(pieces: Sequence[_Piece], score: Score, gutter: int, width: int) -> 
             strings[string - 1][x] = "x"
         strokes[x] = event.column.stroke or " "
         lost[x] = "!" if event.unplayable else " "
-    lines = [ruler, chords, *strings, strokes, lost, *_span_lines(struck, width)]
+    lines = [changes, ruler, chords, *strings, strokes, lost, *_span_lines(struck, width)]
     return "\n".join(filter(None, ("".join(line).rstrip() for line in lines)))
 
 

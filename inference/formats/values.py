@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from tabbot.inference.formats.events import Event
-from tabbot.inference.music.score import TICKS_PER_QUARTER, Score, beat_ticks
+from tabbot.inference.music.score import TICKS_PER_QUARTER, Bar, beat_ticks
 from tabbot.inference.music.song import Metre
 
 WHOLE = 4 * TICKS_PER_QUARTER
@@ -34,9 +34,10 @@ def value_of(event: Event) -> Value:
     return VALUES[event.column.ticks]
 
 
-def quarters_per_minute(score: Score) -> float:
+def quarters_per_minute(bar: Bar, *, played: bool = False) -> float:
     """The tempo as MIDI, MusicXML and Guitar Pro count it, whatever the beat."""
-    return score.tempo * beat_ticks(score.metre) / TICKS_PER_QUARTER
+    tempo = bar.played_tempo if played and bar.played_tempo else bar.tempo
+    return tempo * bar.beat_ticks / TICKS_PER_QUARTER
 
 
 def signature(ticks: int, metre: Metre) -> Metre:

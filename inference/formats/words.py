@@ -11,6 +11,7 @@ from tabbot.inference.music.score import Bar, Score
 from tabbot.inference.music.song import Key
 
 _LONGEST_TITLE = 120
+_MOST_CHANGES = 3  # of tempo or metre that a heading lists
 _DIRECTION_OVERRIDES = frozenset(map(chr, [*range(0x202A, 0x202F), *range(0x2066, 0x206A)]))
 
 
@@ -38,7 +39,16 @@ def title_in(score: Score, encoding: str) -> str:
 def pace(score: Score) -> str:
     if score.free_time:
         return "free time"
-    return f"{score.tempo:.0f} bpm in {score.metre}" + (", swung" if score.swing else "")
+    opening = f"{score.tempo:.0f} bpm in {score.metre}" + (", swung" if score.swing else "")
+    later = [f"{change} from bar {bar.number}" for bar in score.bars if (change := change_at(bar))]
+    if len(later) > _MOST_CHANGES:
+        later[_MOST_CHANGES - 1 :] = [f"and {len(later) - _MOST_CHANGES + 1} more changes"]
+    return ", ".join([opening, *later])
+
+
+def change_at(bar: Bar) -> str:
+    """What is printed over a bar on which the tempo or metre changes, such as `90 bpm 3/4`."""
+    return " ".join([f"{bar.tempo:.0f} bpm"] * bar.new_tempo + [str(bar.metre)] * bar.new_metre)
 
 
 def setup(score: Score) -> str:

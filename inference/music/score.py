@@ -1,6 +1,6 @@
 """A transcription as written music. Every renderer and exporter reads this."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from tabbot.inference.music.chord import Chord
@@ -63,14 +63,28 @@ class Bar:
     columns: tuple[Column, ...]
     chords: tuple[ChordMark, ...] = ()  # the chord in force at tick 0, if any, then each change
     doubtful: bool = False
+    tempo: float = 120.0  # as printed, here or earlier
+    metre: Metre = field(default_factory=Metre)
+    new_tempo: bool = False  # whether it is printed here; never on the first bar
+    new_metre: bool = False
+    played_tempo: float | None = None  # where the player strays from the printed tempos
+
+    @property
+    def beat_ticks(self) -> int:
+        return beat_ticks(self.metre)
+
+    @property
+    def seconds_per_tick(self) -> float:
+        """At the printed tempo."""
+        return 60 / (self.tempo * self.beat_ticks)
 
 
 @dataclass(frozen=True, slots=True)
 class Score:
     title: str  # user text
     bars: tuple[Bar, ...]
-    tempo: float  # beats a minute; in 6/8 a beat is a dotted quarter
-    metre: Metre
+    tempo: float  # of the first bar, in beats a minute; in 6/8 a beat is a dotted quarter
+    metre: Metre  # of the first bar
     swing: bool  # eighths are written straight and played long-short
     free_time: bool  # bars are only equal stretches of time: draw no bar lines or stems
     key_name: str  # such as "Eb major"

@@ -28,13 +28,23 @@ class Metre:
 
 
 @dataclass(frozen=True, slots=True)
+class Change:
+    """The tempo and metre from one bar line on."""
+
+    time: float
+    tempo: float
+    metre: Metre
+
+
+@dataclass(frozen=True, slots=True)
 class Rhythm:
-    tempo: float  # beats a minute
+    tempo: float  # beats a minute, until the first change
     beats: tuple[float, ...]
     downbeats: tuple[float, ...]  # a subset of the beats
     metre: Metre = Metre()
     swing: bool = False
     free_time: bool = False  # no steady pulse: the tab is spaced by time and has no bars
+    changes: tuple[Change, ...] = ()  # by time
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-import numpy as np
-
 from tabbot.inference.arranging.harmony import (
     chord_name,
     fingering_remarks,
@@ -18,10 +16,11 @@ from tabbot.inference.music.score import Bar, ChordMark, Column, Score
 from tabbot.inference.music.transcription import Transcription
 from tabbot.inference.music.tuning import string_names, tuning_name
 from tabbot.inference.notation.columns import lay_out
-from tabbot.inference.notation.grid import Grid, make_grid
+from tabbot.inference.notation.grid import Grid, GridBar, make_grid
 from tabbot.inference.notation.quantise import quantise
 from tabbot.inference.notation.remarks import is_doubtful, take_remarks
 from tabbot.inference.notation.strikes import find_strikes
+from tabbot.inference.notation.timing import with_changes_marked, with_played_tempos
 from tabbot.inference.notation.values import split_values
 
 LONGEST_REST = 2  # bars; a longer silence is written as one bar
@@ -34,17 +33,24 @@ def build_score(transcription: Transcription, *, title: str = "") -> Score:
     times = [strike.centre for strike in strikes] or [performance.start]
     grid = make_grid(rhythm, times[0], max(*times, performance.end))
     if strikes:
-        ticks = quantise(times, grid, swing=rhythm.swing, free_time=rhythm.free_time)
+        exact = performance.rhythm is not None
+        ticks = quantise(times, grid, swing=rhythm.swing, free_time=rhythm.free_time, exact=exact)
         sounding = lay_out(strikes, ticks, grid)
     else:
         ticks, sounding = [], _empty_bars(transcription, grid)
     places = sorted(sounding)
     shortened = any(b - a - 1 > LONGEST_REST for a, b in pairwise(places))
+    bars, lengths = zip(
+        *_bars(sounding, grid, _chord_changes(transcription, grid, ticks)), strict=True
+    )
+    follows_player = transcription.choices.counting.tempo is None
     return Score(
         title=title,
-        bars=tuple(_bars(sounding, grid, _chord_changes(transcription, grid, ticks))),
-        tempo=grid.tempo,
-        metre=grid.metre,
+        bars=tuple(
+            with_changes_marked(with_played_tempos(bars, lengths) if follows_player else bars)
+        ),
+        tempo=bars[0].tempo,
+        metre=bars[0].metre,
         swing=rhythm.swing and not rhythm.free_time,
         free_time=rhythm.free_time,
         key_name=key_name(transcription.key),
@@ -67,28 +73,32 @@ def _empty_bars(transcription: Transcription, grid: Grid) -> dict[int, list[Colu
     """Rests for as long as there are chords to write over them, or else for one bar."""
     places = range(1, 2)
     if spans := [span for span in transcription.chords if span.chord]:
-        beats = np.rint(grid.ticks_at([spans[0].start, spans[-1].end]) / grid.beat_ticks)
-        first, last = ((beats - (0, 1)) // grid.metre.beats_per_bar).astype(int).tolist()
+        start, end = map(grid.nearest_beat, grid.ticks_at([spans[0].start, spans[-1].end]))
+        first, last = grid.bar_at(start).place, grid.bar_at(end - 1).place
         places = range(first, max(first, last) + 1)
-    return {place: _rests(place, 0, grid.bar_ticks, grid) for place in places}
+    return {place: _rests(grid.bar(place), grid) for place in places}
 
 
-def _bars(sounding: dict[int, list[Column]], grid: Grid, changes: list[ChordMark]) -> Iterator[Bar]:
-    bar_ticks, places = grid.bar_ticks, sorted(sounding)
-    first = sounding[places[0]]
+def _bars(
+    sounding: dict[int, list[Column]], grid: Grid, changes: list[ChordMark]
+) -> Iterator[tuple[Bar, float | None]]:
+    """Each bar, and the seconds that it was played in unless it stands for a long silence."""
+    places = sorted(sounding)
+    first, opening = sounding[places[0]], grid.bar(places[0])
     lead_in = first[0].tick
-    pickup = len(places) > 1 and 2 * lead_in >= bar_ticks
+    pickup = len(places) > 1 and 2 * lead_in >= opening.ticks
     if not pickup:
-        first = _rests(places[0], 0, lead_in, grid) + first
+        first = _rests(opening, grid, lead_in) + first
     change_ticks = [change.tick for change in changes]
 
     for number, (place, until) in enumerate(_stretches(places), start=0 if pickup else 1):
         columns = first if place == places[0] else sounding.get(place)
-        columns = columns or _rests(place, 0, bar_ticks, grid)
+        bar = grid.bar(place)
+        columns = columns or _rests(bar, grid)
         skipped = columns[0].tick
         if skipped:
             columns = [replace(column, tick=column.tick - skipped) for column in columns]
-        start, end = place * bar_ticks + skipped, (place + 1) * bar_ticks
+        start, end = bar.line + skipped, bar.end
         in_force = max(bisect_right(change_ticks, start) - 1, 0)
         marks = tuple(
             replace(change, tick=max(change.tick - start, 0))
@@ -96,8 +106,15 @@ def _bars(sounding: dict[int, list[Column]], grid: Grid, changes: list[ChordMark
             if change.chord is not None or change.tick >= start
         )
         struck = [note for column in columns if not column.tied for note in column.notes]
-        seconds = grid.seconds_at(start), grid.seconds_at(until * bar_ticks)
-        yield Bar(number, end - start, *seconds, tuple(columns), marks, is_doubtful(struck))
+        seconds = grid.seconds_at(start), grid.seconds_at(grid.bar(until).line)
+        doubtful = is_doubtful(struck)
+        length = grid.seconds_between(start, end) if until == place + 1 else None
+        yield (
+            Bar(
+                number, end - start, *seconds, tuple(columns), marks, doubtful, bar.tempo, bar.metre
+            ),
+            length,
+        )
 
 
 def _stretches(places: list[int]) -> Iterator[tuple[int, int]]:
@@ -109,11 +126,11 @@ def _stretches(places: list[int]) -> Iterator[tuple[int, int]]:
             yield from pairwise(range(place, following + 1))
 
 
-def _rests(place: int, start: int, end: int, grid: Grid) -> list[Column]:
-    columns = []
-    for value in split_values(start, end, grid.beat_ticks, grid.bar_ticks):
-        columns.append(Column(start, value, grid.seconds_at(place * grid.bar_ticks + start)))
-        start += value
+def _rests(bar: GridBar, grid: Grid, until: int | None = None) -> list[Column]:
+    columns, tick = [], 0
+    for value in split_values(0, bar.ticks if until is None else until, bar.beat_ticks, bar.ticks):
+        columns.append(Column(tick, value, grid.seconds_at(bar.line + tick)))
+        tick += value
     return columns
 
 
@@ -125,10 +142,10 @@ def _chord_changes(transcription: Transcription, grid: Grid, struck: list[int]) 
         if transcription.rhythm.free_time and struck:
             after = bisect_left(struck, tick)
             near = min(struck[max(after - 1, 0) : after + 1], key=lambda other: abs(other - tick))
-            if abs(near - tick) <= grid.beat_ticks:
+            if abs(near - tick) <= grid.bar_at(tick).beat_ticks:
                 by_tick[near] = span.chord
                 continue
-        by_tick[round(tick / grid.beat_ticks) * grid.beat_ticks] = span.chord
+        by_tick[grid.nearest_beat(tick)] = span.chord
     changes: list[ChordMark] = []
     for tick, chord in sorted(by_tick.items()):
         if chord != (changes[-1].chord if changes else None):

@@ -3,10 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
-from math import ceil
 
 from tabbot.inference.music.score import Column, Stroke
-from tabbot.inference.notation.grid import Grid
+from tabbot.inference.notation.grid import Grid, GridBar
 from tabbot.inference.notation.strikes import Strike, heard_stroke
 from tabbot.inference.notation.values import split_values
 
@@ -19,16 +18,15 @@ def lay_out(strikes: list[Strike], ticks: list[int], grid: Grid) -> dict[int, li
 
     The first bar starts on the beat of its first note and the last is filled with rests.
     """
-    beat_ticks, bar_ticks = grid.beat_ticks, grid.bar_ticks
     bars: dict[int, list[Column]] = defaultdict(list)
     strokes = dict(zip(ticks, _strokes(strikes, ticks, grid), strict=True))
     for start, end, strike in _spans(strikes, ticks, grid):
-        for bar in range(start // bar_ticks, ceil(end / bar_ticks)):
-            line = bar * bar_ticks
-            tick, stop = max(start - line, 0), min(end - line, bar_ticks)
-            if strike is None and stop - tick == bar_ticks:
+        for bar in grid.bars_over(start, end):
+            line = bar.line
+            tick, stop = max(start - line, 0), min(end - line, bar.ticks)
+            if strike is None and stop - tick == bar.ticks:
                 continue
-            for value in split_values(tick, stop, beat_ticks, bar_ticks):
+            for value in split_values(tick, stop, bar.beat_ticks, bar.ticks):
                 if strike is not None and line + tick == start:
                     column = Column(
                         tick,
@@ -44,7 +42,7 @@ def lay_out(strikes: list[Strike], ticks: list[int], grid: Grid) -> dict[int, li
                     time = grid.seconds_at(line + tick)
                     ringing = strike is not None and strike.let_ring
                     column = Column(tick, value, time, held, tied=bool(held), let_ring=ringing)
-                bars[bar].append(column)
+                bars[bar.place].append(column)
                 tick += value
     return bars
 
@@ -53,18 +51,21 @@ def _spans(
     strikes: list[Strike], ticks: list[int], grid: Grid
 ) -> Iterator[tuple[int, int, Strike | None]]:
     """Stretches of ticks, end to end, each holding one strike or silence."""
-    beat_ticks, bar_ticks = grid.beat_ticks, grid.bar_ticks
-    if ticks[0] % beat_ticks:
-        yield ticks[0] - ticks[0] % beat_ticks, ticks[0], None
+    if (opening := grid.beat_at(ticks[0]).start) < ticks[0]:
+        yield opening, ticks[0], None
     offsets = grid.ticks_at([strike.offset for strike in strikes]).tolist()
-    last_line = (ticks[-1] // bar_ticks + 1) * bar_ticks
+    last_line = grid.bar_at(ticks[-1]).end
     sounds_until = 0.0
     for strike, offset, (tick, following) in zip(
         strikes, offsets, pairwise([*ticks, last_line]), strict=True
     ):
         sounds_until = max(sounds_until, offset) if strike.notes else offset
-        beats = max(ceil(sounds_until / beat_ticks - EARLY_RELEASE), tick // beat_ticks + 1)
-        end = min(beats * beat_ticks, (tick // bar_ticks + 1 + LONGEST_HOLD) * bar_ticks)
+        bar = grid.bar_at(tick)
+        beat_ticks = bar.beat_ticks
+        end = following
+        if following - tick > beat_ticks:
+            released = max(sounds_until - EARLY_RELEASE * beat_ticks, tick)
+            end = min(grid.beat_at(released).stop, grid.bar(bar.place + LONGEST_HOLD).end)
         if following - end < beat_ticks:  # a shorter gap is articulation, and clutter to read
             end = following
         yield tick, end, strike
@@ -74,11 +75,21 @@ def _spans(
 
 def _strokes(strikes: list[Strike], ticks: list[int], grid: Grid) -> Iterator[Stroke | None]:
     """Where a strum is too quick to hear its order, the hand is taken to swing with the beat."""
-    half_beat = grid.beat_ticks // (3 if grid.metre.compound else 2)
-    strums = [strike.is_strum for strike in strikes]
-    offbeat = [tick % half_beat != 0 for tick, strum in zip(ticks, strums, strict=True) if strum]
-    in_sixteenths = grid.metre.compound or sum(offbeat) > len(offbeat) / 8
-    swing_of_the_hand = half_beat if in_sixteenths else grid.beat_ticks
-    for strike, tick, strum in zip(strikes, ticks, strums, strict=True):
-        expected = Stroke.UP if tick % swing_of_the_hand else Stroke.DOWN
-        yield (heard_stroke(strike) or expected) if strum else None
+    strums = {
+        tick: grid.bar_at(tick) for one, tick in zip(strikes, ticks, strict=True) if one.is_strum
+    }
+    offbeat = [(tick - bar.line) % _half_beat(bar) != 0 for tick, bar in strums.items()]
+    in_sixteenths = sum(offbeat) > len(offbeat) / 8
+    for strike, tick in zip(strikes, ticks, strict=True):
+        if (bar := strums.get(tick)) is None:
+            yield None
+            continue
+        swing_of_the_hand = (
+            _half_beat(bar) if in_sixteenths or bar.metre.compound else bar.beat_ticks
+        )
+        expected = Stroke.UP if (tick - bar.line) % swing_of_the_hand else Stroke.DOWN
+        yield heard_stroke(strike) or expected
+
+
+def _half_beat(bar: GridBar) -> int:
+    return bar.beat_ticks // (3 if bar.metre.compound else 2)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import groupby
 from math import inf
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ FREE = {1: 0.0, 4: 0.0, 8: 2.0, 24: 19.0}
 SWUNG_EIGHTH = 0.64  # where in the beat it is played
 TIMING_ERROR = 0.024  # seconds, to which a share of the beat is added
 TIMING_ERROR_PER_BEAT = 0.015
+EXACT = 0.01  # of a beat
 LAG_MEMORY = 0.8  # a player who is behind the beat stays behind it for a few notes
 HABIT = 0.2  # the share of beats in which a division must be used to count as usual
 USUAL_COST = 1.5
@@ -35,22 +37,35 @@ class _Reading(NamedTuple):
     previous: "_Reading | None"
 
 
-def quantise(times: Sequence[float], grid: Grid, *, swing: bool, free_time: bool) -> list[int]:
-    """A written tick for each time, strictly rising, with each beat divided in one way only."""
-    beat_ticks = grid.beat_ticks
-    table = FREE if free_time else COMPOUND if grid.metre.compound else SWUNG if swing else SIMPLE
-    costs = {parts: cost for parts, cost in table.items() if beat_ticks % parts == 0}
+def quantise(
+    times: Sequence[float], grid: Grid, *, swing: bool, free_time: bool, exact: bool = False
+) -> list[int]:
+    """A written tick for each time, strictly rising, with each beat divided in one way only.
+
+    Times that are `exact` come from a file, and are not simplified.
+    """
     positions = grid.played_beats(times)
     periods = np.diff(grid.times)[np.minimum(positions.astype(int), len(grid.times) - 2)]
-    spreads = (TIMING_ERROR / periods + TIMING_ERROR_PER_BEAT) * beat_ticks
-    played = np.column_stack([positions * beat_ticks, spreads]).tolist()
-    late_eighth = (SWUNG_EIGHTH - 0.5) * beat_ticks if swing else 0.0
-
-    readings = _cheapest(played, costs, beat_ticks, late_eighth)
-    if not free_time:
-        costs = _by_habit(costs, readings, beat_ticks)
+    spreads = (
+        np.full(len(times), EXACT) if exact else TIMING_ERROR / periods + TIMING_ERROR_PER_BEAT
+    )
+    homes = grid.written[(positions + EXACT).astype(int)].tolist()
+    ticks, first = [], 0
+    # Each stretch in which a beat is one note value is read by itself.
+    for beat_ticks, run in groupby(grid.bar_at(tick).beat_ticks for tick in homes):
+        rows = slice(first, first := first + len(list(run)))
+        played = (np.column_stack([positions[rows], spreads[rows]]) * beat_ticks).tolist()
+        table = FREE if free_time else COMPOUND if beat_ticks % 9 == 0 else SIMPLE
+        swung = swing and table is SIMPLE
+        costs = {n: cost for n, cost in (SWUNG if swung else table).items() if beat_ticks % n == 0}
+        late_eighth = (SWUNG_EIGHTH - 0.5) * beat_ticks if swung else 0.0
         readings = _cheapest(played, costs, beat_ticks, late_eighth)
-    return grid.written_ticks(np.array([reading.tick for reading in readings])).tolist()
+        if not (free_time or exact):
+            costs = _by_habit(costs, readings, beat_ticks)
+            readings = _cheapest(played, costs, beat_ticks, late_eighth)
+        ticks.append(grid.written_ticks(np.array([one.tick for one in readings]), beat_ticks))
+    order = np.arange(len(times))
+    return (np.maximum.accumulate(np.concatenate(ticks) - order) + order).tolist()
 
 
 def _by_habit(

@@ -6,7 +6,7 @@ from numbers import Real
 import numpy as np
 
 from tabbot.inference.errors import OptionError
-from tabbot.inference.music.song import Metre, Rhythm
+from tabbot.inference.music.song import Change, Metre, Rhythm
 from tabbot.inference.music.transcription import Counting
 
 SLOWEST_TEMPO = 20
@@ -36,7 +36,8 @@ def counted(found: Rhythm, counting: Counting) -> Rhythm:
     if counting.downbeat is not None:
         anchor = int(np.abs(np.subtract(found.beats, counting.downbeat)).argmin())
     origin = anchor + (counting.shift or 0)
-    as_found = (factor, metre, origin) == (1, found.metre, first)
+    metres = {metre, found.metre, *(one.metre for one in found.changes if counting.metre)}
+    as_found = (factor, len(metres), origin) == (1, 1, first)
     if as_found and (not found.free_time or counting == Counting(counting.tempo)):
         return found  # with any bars that the player cut short
     tempo = check_tempo(found.tempo * factor)
@@ -51,6 +52,7 @@ def counted(found: Rhythm, counting: Counting) -> Rhythm:
         metre,
         # At another speed the long-short pairs are no longer eighths.
         swing=found.swing and factor == 1 and metre.denominator == 4,
+        changes=tuple(Change(one.time, one.tempo * factor, metre) for one in found.changes),
     )
 
 

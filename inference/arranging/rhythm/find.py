@@ -5,6 +5,7 @@ import numpy as np
 from tabbot.inference.arranging.rhythm import heads
 from tabbot.inference.arranging.rhythm.bars import find_bars, is_swung
 from tabbot.inference.arranging.rhythm.beats import track_beats
+from tabbot.inference.arranging.rhythm.changes import tempo_marks
 from tabbot.inference.arranging.rhythm.edits import check_tempo
 from tabbot.inference.arranging.rhythm.features import FRAME_RATE, KNOWN_TEMPO
 from tabbot.inference.arranging.rhythm.network import Evidence, listen
@@ -47,13 +48,16 @@ def find_rhythm(performance: Performance, *, tempo: float | None = None) -> Rhyt
     if len(beats) < 2:
         return _from_first_stroke(strokes[0], performance.end, tempo)
     metre, opens_bar = find_bars(evidence, beats, strokes[0])
+    starts = np.flatnonzero(opens_bar & (tempo is None and not free_time))
+    opening, *changes = tempo_marks(beats, starts, strokes, metre)
     return Rhythm(
-        tempo=tempo or _tempo(beats, strokes),
+        tempo=tempo or opening.tempo,
         beats=tuple(beats.tolist()),
         downbeats=() if free_time else tuple(beats[opens_bar].tolist()),
         metre=metre,
         swing=not free_time and not metre.compound and is_swung(strokes, beats),
         free_time=free_time,
+        changes=tuple(changes),
     )
 
 
@@ -69,14 +73,6 @@ def _at_known_tempo(times: np.ndarray, tempos: np.ndarray) -> np.ndarray:
     """Frames spaced so that the take passes at KNOWN_TEMPO."""
     frames = np.cumsum(tempos / KNOWN_TEMPO)
     return np.interp(np.arange(frames[0], frames[-1]), frames, times)
-
-
-def _tempo(beats: np.ndarray, strokes: np.ndarray) -> float:
-    """The mean over the beats that are played in, leaving out hesitations."""
-    periods = np.diff(beats)
-    played = periods[np.bincount(np.searchsorted(beats[1:-1], strokes), minlength=len(periods)) > 0]
-    usual = np.sort(played)[len(played) // 2]
-    return round(float(60 / played[np.abs(played / usual - 1) < 0.15].mean()), 1)
 
 
 def _is_free(evidence: Evidence) -> bool:

@@ -15,7 +15,7 @@ from tabbot.inference.formats.engraving.systems import (
 )
 from tabbot.inference.formats.events import SPANS, Event, Fretted, Link, runs
 from tabbot.inference.formats.values import value_of
-from tabbot.inference.formats.words import bar_label, note_name
+from tabbot.inference.formats.words import bar_label, change_at, note_name
 from tabbot.inference.music.score import Score
 
 _GAP = 12  # between strings
@@ -37,7 +37,8 @@ class _Staff:
         self.right = bars[-1].right
         fretted = [one for event in self.events for one in event.fretted]
         marked = any(one.note.bend or one.vibrato or one.link_in for one in fretted)
-        self.top = 18 + 14 * any(bar.chords for bar in bars) + 9 * marked
+        self.headroom = 14 * any(bar.opens and change_at(bar.bar) for bar in bars)
+        self.top = self.headroom + 18 + 14 * any(bar.chords for bar in bars) + 9 * marked
         self.bottom = self.y(len(score.tuning))
 
     def y(self, string: float) -> float:
@@ -74,6 +75,8 @@ class _Staff:
                 label = bar_label(bar.bar, self.score)
                 x, y = (bar.left - 6, top - 11) if self.score.free_time else (bar.left, top - 7)
                 strip.text(x, y, label, _SMALL, tone=tone)
+                if change := change_at(bar.bar):
+                    strip.text(bar.left - 3, 9, change, 10, align="left", bold=True)
             if bar.closes and not self.score.free_time:
                 strip.line((bar.right, top), (bar.right, bottom), thickness=1)
                 if bar.bar is self.score.bars[-1]:
@@ -89,7 +92,15 @@ class _Staff:
         limit = self.right + 8
         for x, name in reversed(pushed):
             limit = min(x, limit - chord_width(name))
-            self.strip.text(limit, 10, name, CHORD_SIZE, tone=Tone.ACCENT, align="left", bold=True)
+            self.strip.text(
+                limit,
+                self.headroom + 10,
+                name,
+                CHORD_SIZE,
+                tone=Tone.ACCENT,
+                align="left",
+                bold=True,
+            )
 
     def _event(self, event: Event, x: float, previous: float, paper: Tone) -> None:
         if event.struck:
@@ -152,7 +163,7 @@ class _Staff:
 
     def _rhythm(self, top: float) -> float:
         for bar in self.bars:
-            draw_rhythm(self.strip, bar.events, bar.xs, self.score.metre, top)
+            draw_rhythm(self.strip, bar.events, bar.xs, bar.bar.metre, top)
         for event, start, end in zip(self.events, self.xs, [*self.xs[1:], self.right], strict=True):
             if event.held_on:
                 draw_tie(self.strip, start, end, top - 0.5)

@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 
 from tabbot.inference.formats.engraving.drawing import text_width
 from tabbot.inference.formats.events import Event, Measure, read_measures
-from tabbot.inference.music.score import Bar, Score, beat_ticks
+from tabbot.inference.music.score import Bar, Score
 
 CLEF_WIDTH = 16
 CHORD_SIZE = 13
@@ -93,7 +93,7 @@ def _pieces(measure: Measure, score: Score, room: float) -> Iterator[_Piece]:
     if whole.width <= room:
         yield whole
         return
-    beat = beat_ticks(score.metre)
+    beat = measure.bar.beat_ticks
     for _, events in groupby(measure.events, lambda event: event.column.tick // beat):
         yield piece(list(events), padding)
 
