@@ -15,7 +15,7 @@ from tabbot.inference.example import EXAMPLE
 from tabbot.inference.formats import Format, RenderOptions, export
 from tabbot.inference.formats.storage import dumps, loads
 from tabbot.inference.hearing.model import Model, load_model
-from tabbot.inference.music.instrument import Instrument
+from tabbot.inference.music.instrument import Instrument, Setup
 from tabbot.inference.music.performance import Note
 from tabbot.inference.music.score import Score
 from tabbot.inference.music.transcription import Transcription
@@ -36,6 +36,7 @@ __all__ = [
     "OptionError",
     "RenderOptions",
     "Score",
+    "Setup",
     "TabbotError",
     "Transcription",
     "build_score",

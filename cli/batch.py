@@ -12,7 +12,6 @@ from tabbot.inference.corrections import retune, set_tempo
 from tabbot.inference.errors import ModelError, OptionError, TabbotError
 from tabbot.inference.formats import Format, RenderOptions, export, storage
 from tabbot.inference.music.transcription import Transcription
-from tabbot.inference.music.tuning import Tuning
 
 if TYPE_CHECKING:
     from tabbot.inference.hearing.model import Model
@@ -24,7 +23,8 @@ Correction = Callable[[Transcription], Transcription]
 class Batch:
     model: str | None
     device: Literal["auto", "cpu"]
-    tuning: Tuning | None
+    instrument: str | None
+    tuning: str | None
     capo: int | None
     tempo: float | None
     start: float
@@ -72,6 +72,7 @@ class Batch:
         return transcribe(
             source,
             model=self._loaded,
+            instrument=self.instrument,
             tuning=self.tuning,
             capo=self.capo,
             tempo=self.tempo,
@@ -86,6 +87,4 @@ class Batch:
         transcription = storage.loads(saved)
         if self.tempo is not None:
             transcription = set_tempo(transcription, self.tempo)
-        if self.tuning is not None or self.capo is not None:
-            transcription = retune(transcription, self.tuning, self.capo)
-        return transcription
+        return retune(transcription, self.tuning, self.capo, instrument=self.instrument)

@@ -18,7 +18,7 @@ from tabbot.inference.formats import WIDE_WIDTH, Format, RenderOptions
 from tabbot.inference.formats.storage import SUFFIX
 from tabbot.inference.music.song import parse_metre
 from tabbot.inference.music.times import check_span, parse_bars, parse_time
-from tabbot.inference.music.tuning import checked_capo, parse_tuning
+from tabbot.inference.music.tuning import checked_capo, choose_setup
 
 _PRINTED = (Format.TEXT, Format.JSON, Format.CHORDPRO)
 
@@ -60,7 +60,8 @@ def _parser() -> argparse.ArgumentParser:
     add("--save", metavar="PATH", help="keep the transcription, to correct or export later")
 
     add = parser.add_argument_group("listening").add_argument
-    add("--tuning", metavar="NAME|NOTES", help='"drop D", DADGAD, ...; worked out if left out')
+    add("--instrument", metavar="guitar|bass|ukulele", help="worked out if left out")
+    add("--tuning", metavar="NAME|NOTES", help='"drop D", GCEA, ...; worked out if left out')
     add("--capo", type=int, metavar="N", help="the capo's fret, 0 to 12")
     add("--tempo", type=float, metavar="BPM", help="worked out if left out")
     add("--start", default="0", metavar="T", help="skip to a time such as 83.5 or 1:23.5")
@@ -97,11 +98,13 @@ def _batch(given: argparse.Namespace) -> Batch:
     check_span(start, end)
     if given.tempo is not None:
         check_tempo(given.tempo)
+    choose_setup(given.instrument, given.tuning)
     offered = {field.name for field in fields(RenderOptions)} & vars(given).keys()
     return Batch(
         model=given.model,
         device=given.device,
-        tuning=None if given.tuning is None else parse_tuning(given.tuning),
+        instrument=given.instrument,
+        tuning=given.tuning,
         capo=None if given.capo is None else checked_capo(given.capo),
         tempo=given.tempo,
         start=start,

@@ -3,51 +3,47 @@
 Each one only records what was said in the transcription's `Choices`; `rearranged` derives the rest.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from math import log2
 from numbers import Real
 
 from tabbot.inference.arranging.arrange import rearranged
 from tabbot.inference.arranging.harmony import parse_chord
+from tabbot.inference.arranging.instruments import with_setup
 from tabbot.inference.arranging.rhythm.edits import beats_per_found_beat, check_tempo
 from tabbot.inference.errors import OptionError
 from tabbot.inference.music.chord import ChordSpan
-from tabbot.inference.music.instrument import Instrument, Tuning
 from tabbot.inference.music.score import Bar
 from tabbot.inference.music.song import parse_metre
 from tabbot.inference.music.transcription import Counting, PartChoices, PositionHint, Transcription
-from tabbot.inference.music.tuning import checked_capo, checked_tuning
+from tabbot.inference.music.tuning import checked_capo, parse_instrument
 from tabbot.inference.notation import build_score
 
 _FURTHEST_MOVE = 10_000  # beats
 
 
 def retune(
-    transcription: Transcription, tuning: str | Tuning | None = None, capo: int | None = None
+    transcription: Transcription,
+    tuning: str | Sequence[int] | None = None,
+    capo: int | None = None,
+    *,
+    instrument: str | None = None,
 ) -> Transcription:
-    """Fingers the same notes for another tuning or capo. None keeps the present one."""
-    wanted = _part_choices(transcription)
-    if tuning is not None:
-        wanted = replace(wanted, tuning=checked_tuning(tuning, transcription.part.instrument))
+    """Fingers the same notes for another tuning or capo. None keeps the present one.
+
+    A tuning that only another instrument has, such as GCEA, changes to that instrument.
+    """
+    choices = with_setup(transcription.performance, transcription.choices, instrument, tuning)
     if capo is not None:
-        wanted = replace(wanted, capo=checked_capo(capo))
-    return _with_part_choices(transcription, wanted)
+        wanted = choices.for_part(choices.shown)
+        choices = choices.with_part(replace(wanted, capo=checked_capo(capo)))
+    return rearranged(transcription, choices)
 
 
 def set_instrument(transcription: Transcription, instrument: str) -> Transcription:
-    """Shows that instrument's part, or if none was heard, fingers the part shown for it."""
-    if instrument not in tuple(Instrument):
-        raise OptionError(f"The instrument must be one of {', '.join(Instrument)}.")
-    choices, wanted = transcription.choices, Instrument(instrument)
-    heard = [part.instrument for part in transcription.performance.parts] or [Instrument.GUITAR]
-    shown = (
-        heard.index(wanted) if wanted in heard and wanted != heard[choices.shown] else choices.shown
-    )
-    fresh = PartChoices(shown, None if wanted == heard[shown] else wanted)
-    earlier = (
-        one for one in choices.parts if (one.part, one.instrument) == (shown, fresh.instrument)
-    )
-    return rearranged(transcription, replace(choices, shown=shown).with_part(next(earlier, fresh)))
+    """Shows that instrument's part, or if none was heard, arranges a heard part for it."""
+    return retune(transcription, instrument=parse_instrument(instrument))
 
 
 def scale_tempo(transcription: Transcription, factor: float) -> Transcription:

@@ -8,9 +8,10 @@ from tabbot.inference.arranging.arrange import arrange
 from tabbot.inference.audio.decoding import MAX_SECONDS, Audio, decode_tracks
 from tabbot.inference.errors import NoGuitarError, memory_reported
 from tabbot.inference.hearing.model import Model, load_model
+from tabbot.inference.music.instrument import Setup
 from tabbot.inference.music.performance import Performance
 from tabbot.inference.music.transcription import Transcription
-from tabbot.inference.music.tuning import checked_tuning
+from tabbot.inference.music.tuning import choose_setup
 from tabbot.models import MODEL_FOLDER
 
 
@@ -19,35 +20,41 @@ def transcribe(
     source: bytes | str | Path,
     *,
     model: Model | str | Path | None = None,
+    instrument: str | None = None,
     tuning: str | Sequence[int] | None = None,
     capo: int | None = None,
     tempo: float | None = None,
     start: float = 0,
     end: float | None = None,
     max_seconds: float = MAX_SECONDS,
+    usual: Setup | None = None,
 ) -> Transcription:
     """Notes with strings and frets, chords and beats from a recording.
 
     Args:
         source: The bytes or the path of an audio or video file. Never an address.
         model: A loaded model, an ONNX file or "paper". The default is loaded once and kept.
-        tuning: A name, or note names or MIDI numbers from low to high. Worked out if None.
+        instrument: "guitar", "bass" or "ukulele": the part to show. If none was heard, the take
+            is arranged for it. Worked out if None.
+        tuning: A name, or four to seven note names or MIDI numbers from low to high. One that only
+            a bass or a ukulele has also chooses the instrument. Worked out if None.
         capo: The fret of the capo, 0 to 12.
         tempo: Beats a minute. Worked out if None.
         start: Seconds to skip. Times in the result still count from the start of the file.
         end: Where to stop, in seconds.
         max_seconds: The longest stretch of sound to accept.
+        usual: What this player mostly plays. It decides only what the sound leaves in doubt.
 
     Raises:
         TabbotError: With one sentence that can be shown to the player.
     """
-    if tuning is not None:
-        tuning = checked_tuning(tuning)
+    choose_setup(instrument, tuning)  # refuses nonsense before any listening
     if isinstance(source, str):
         source = Path(source)
     start = float(start)  # a NumPy number could not be stored
     tracks = decode_tracks(source, start=start, end=end, max_seconds=max_seconds)
-    return arrange(_hear(tracks, model), tuning=tuning, capo=capo, tempo=tempo)
+    heard = _hear(tracks, model)
+    return arrange(heard, instrument=instrument, tuning=tuning, capo=capo, tempo=tempo, usual=usual)
 
 
 def _hear(tracks: Iterator[Audio], model: Model | str | Path | None) -> Performance:

@@ -1,36 +1,46 @@
 """From what was heard, and what the player said, to what to play."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
+from tabbot.inference.arranging.adaptation import adapted
 from tabbot.inference.arranging.fingering.completion import completed
 from tabbot.inference.arranging.fingering.decoder import finger
 from tabbot.inference.arranging.fingering.tuning_detection import detect_tuning
 from tabbot.inference.arranging.harmony import chord_changes, find_key
+from tabbot.inference.arranging.instruments import with_setup, with_usual_instrument
 from tabbot.inference.arranging.rhythm import find_rhythm, group_strums
 from tabbot.inference.arranging.rhythm.edits import check_tempo, counted
-from tabbot.inference.music.instrument import Instrument, Tuning
+from tabbot.inference.music.chord import ChordSpan
+from tabbot.inference.music.instrument import Instrument, Setup
 from tabbot.inference.music.performance import HeardPart, Performance
 from tabbot.inference.music.song import Rhythm, Song
 from tabbot.inference.music.transcription import Choices, Counting, Part, PartChoices, Transcription
-from tabbot.inference.music.tuning import checked_capo, checked_tuning
+from tabbot.inference.music.tuning import checked_capo
 
 
 def arrange(
     performance: Performance,
     *,
-    tuning: str | Tuning | None = None,
+    instrument: str | None = None,
+    tuning: str | Sequence[int] | None = None,
     capo: int | None = None,
     tempo: float | None = None,
+    usual: Setup | None = None,
 ) -> Transcription:
-    """Makes every musical decision, and shows the first part. What is None is worked out."""
-    instrument = performance.parts[0].instrument if performance.parts else Instrument.GUITAR
-    first = PartChoices(
-        tuning=None if tuning is None else checked_tuning(tuning, instrument),
-        capo=None if capo is None else checked_capo(capo),
+    """Makes every musical decision, working out what is None. `usual` only settles doubt."""
+    performance, choices = with_usual_instrument(performance, usual)
+    choices = with_setup(performance, choices, instrument, tuning)
+    wanted = choices.for_part(choices.shown)
+    if usual and wanted.instrument == usual.instrument and not wanted.tuning:
+        wanted = replace(wanted, tuning=usual.tuning)
+    choices = replace(
+        choices.with_part(replace(wanted, capo=None if capo is None else checked_capo(capo))),
+        counting=Counting(None if tempo is None else check_tempo(tempo)),
     )
-    choices = Choices(Counting(None if tempo is None else check_tempo(tempo)), parts=(first,))
     settled = (
-        _settled(performance, heard, choices.for_part(index))
+        _settled(performance, heard, choices.for_part(index), usual)
         for index, heard in enumerate(performance.parts)
     )
     performance = replace(performance, parts=tuple(settled))
@@ -41,7 +51,9 @@ def arrange(
         choices,
         found,
         Song(found, find_key(performance.notes, chords), chords),
-        tuple(_part(performance, index, choices) for index in range(len(performance.parts))),
+        tuple(
+            _part(performance, index, choices, chords) for index in range(len(performance.parts))
+        ),
     )
 
 
@@ -59,7 +71,8 @@ def rearranged(transcription: Transcription, choices: Choices) -> Transcription:
     parts = tuple(
         part
         if choices.for_part(index) == before.for_part(index)
-        else _part(performance, index, choices)
+        and not (part.adaptation.revoiced and song.chords != transcription.chords)
+        else _part(performance, index, choices, song.chords)
         for index, part in enumerate(transcription.parts)
     )
     return Transcription(performance, choices, found, song, parts)
@@ -71,25 +84,35 @@ def _found_rhythm(performance: Performance, tempo: float | None) -> Rhythm:
     return written if tempo is None else counted(written, Counting(factor=tempo / written.tempo))
 
 
-def _settled(performance: Performance, heard: HeardPart, wanted: PartChoices) -> HeardPart:
+def _settled(
+    performance: Performance, heard: HeardPart, wanted: PartChoices, usual: Setup | None
+) -> HeardPart:
     """The part with its tuning worked out and its strums made whole."""
-    if heard.written or heard.instrument != Instrument.GUITAR:
+    if heard.written:
         return heard
     groups = group_strums(heard.notes)
+    expected = usual.tuning if usual and usual.instrument == heard.instrument else None
+    detect = partial(detect_tuning, heard.notes, groups, heard.instrument, usual=expected)
     # What was played must not depend on the tuning asked for, so it is judged in the one heard.
-    tuning = heard.tuning or detect_tuning(heard.notes, groups)
-    whole = completed(heard, performance.chords, groups, tuning)
+    tuning = heard.tuning or detect()
+    whole = heard
+    if heard.instrument == Instrument.GUITAR:
+        whole = completed(heard, performance.chords, groups, tuning)
     if wanted.capo and not (wanted.tuning or heard.tuning):
-        tuning = detect_tuning(heard.notes, groups, wanted.capo)
+        tuning = detect(capo=wanted.capo)
     return replace(whole, tuning=tuning)
 
 
-def _part(performance: Performance, index: int, choices: Choices) -> Part:
+def _part(
+    performance: Performance, index: int, choices: Choices, chords: Sequence[ChordSpan]
+) -> Part:
     heard, wanted = performance.parts[index], choices.for_part(index)
     instrument = wanted.instrument or heard.instrument
     own_tuning, own_capo = (
         (heard.tuning, heard.capo) if instrument == heard.instrument else (None, 0)
     )
+    if not (own_tuning or wanted.tuning or heard.sure):  # it may well be what the player says
+        own_tuning = detect_tuning(heard.notes, group_strums(heard.notes), instrument)
     part = Part(
         instrument,
         tuning=wanted.tuning or own_tuning or instrument.usual_tuning,
@@ -97,4 +120,7 @@ def _part(performance: Performance, index: int, choices: Choices) -> Part:
         dead_notes=heard.dead_notes,
         tuning_detected=bool(own_tuning) and not (wanted.tuning or heard.written),
     )
+    if instrument != heard.instrument:
+        notes, adaptation = adapted(heard.notes, part, chords)
+        heard, part = replace(heard, notes=notes), replace(part, adaptation=adaptation)
     return replace(part, notes=finger(heard, part, performance.chords, wanted.position_hints))

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from string import digits
 
 from tabbot.inference.arranging import harmony
-from tabbot.inference.music.instrument import Instrument
 from tabbot.inference.music.performance import Note
 from tabbot.inference.music.score import Bar, Score
 from tabbot.inference.music.song import Key
@@ -52,13 +51,11 @@ def change_at(bar: Bar) -> str:
 
 
 def setup(score: Score) -> str:
-    """How to tune, such as `Drop D tuning (D A D G B e), capo 2`."""
+    """What to play and how to tune it, such as `Guitar: Drop D tuning (D A D G B e), capo 2`."""
     strings = " ".join(score.string_names)
     named = score.tuning_name.upper().replace(" ", "") != strings.upper().replace(" ", "")
     tuning = f"{score.tuning_name} tuning ({strings})" if named else f"Tuning {strings}"
-    if score.instrument != Instrument.GUITAR:
-        tuning = f"{score.instrument.title()}: {tuning}"
-    return tuning + (f", capo {score.capo}" if score.capo else "")
+    return f"{score.instrument.title()}: {tuning}" + (f", capo {score.capo}" if score.capo else "")
 
 
 def facts(score: Score) -> list[str]:

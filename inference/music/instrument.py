@@ -57,6 +57,14 @@ class Instrument(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class Setup:
+    """An instrument, and its tuning if that is known."""
+
+    instrument: Instrument
+    tuning: Tuning | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class _Spec:
     frets: int
     program: int
@@ -87,6 +95,7 @@ _SPECS = {
             "C# standard": (37, 42, 47, 52, 56, 61),
             "C standard": (36, 41, 46, 51, 55, 60),
             "B standard": (35, 40, 45, 50, 54, 59),
+            "Drop A": (33, 40, 45, 50, 54, 59),
             "Seven-string": (35, 40, 45, 50, 55, 59, 64),
             "Seven-string drop A": (33, 40, 45, 50, 55, 59, 64),
         },
@@ -110,6 +119,7 @@ _SPECS = {
             "Standard": (67, 60, 64, 69),
             "Low G": (55, 60, 64, 69),
             "Baritone": (50, 55, 59, 64),
+            "Whole step up": (69, 62, 66, 71),
         },
     ),
 }

@@ -19,6 +19,7 @@ class Technique(StrEnum):
 
 
 SLURS = frozenset({Technique.SLIDE, Technique.LEGATO})  # sounded by the fretting hand alone
+_SURE_OF_INSTRUMENT = 0.7
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +67,11 @@ class HeardPart:
     tuning: Tuning | None = None  # as a file gives it, or once it has been worked out
     capo: int = 0
     written: bool = False  # read from a file: no note is missing, and its strings are meant
+
+    @property
+    def sure(self) -> bool:
+        """Whether the sound settles which instrument this is."""
+        return self.confidence >= _SURE_OF_INSTRUMENT
 
 
 @dataclass(frozen=True, slots=True)

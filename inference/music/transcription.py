@@ -47,6 +47,7 @@ class Choices:
     renamed_chords: tuple[ChordSpan, ...] = ()
     parts: tuple[PartChoices, ...] = ()  # of those for one part, the last is in force
     shown: int = 0  # the part that the tab is of
+    instrument_named: bool = False  # so the player needs no word of doubt about it
 
     def for_part(self, index: int) -> PartChoices:
         return next((one for one in self.parts[::-1] if one.part == index), PartChoices(index))
@@ -59,6 +60,15 @@ class Choices:
 
 
 @dataclass(frozen=True, slots=True)
+class Adaptation:
+    """What was changed so that another instrument could play a part."""
+
+    octaves: int = 0  # by which its lines moved
+    folded: int = 0  # notes that moved by other octaves, to stay on the neck
+    revoiced: bool = False  # strums became the instrument's own shapes, or their bass notes
+
+
+@dataclass(frozen=True, slots=True)
 class Part:
     """What one player plays."""
 
@@ -68,6 +78,7 @@ class Part:
     notes: tuple[Note, ...] = ()  # fingered
     dead_notes: tuple[float, ...] = ()
     tuning_detected: bool = False  # worked out rather than given
+    adaptation: Adaptation = Adaptation()
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
 from itertools import product
 
 from tabbot.inference.errors import OptionError
-from tabbot.inference.music.instrument import Instrument
+from tabbot.inference.music.instrument import Instrument, Setup
 from tabbot.inference.music.instrument import Tuning as Tuning
 
 HIGHEST_CAPO = 12
@@ -31,20 +33,92 @@ _STEPS_DOWN = {
 }
 
 
+_INSTRUMENT_WORDS = {
+    Instrument.GUITAR: r"(?i)guitar",
+    Instrument.BASS: r"(?i)bass(\s*guitar)?",
+    Instrument.UKULELE: r"(?i)uk[ue]lele|uke",
+}
+_OTHER_NAMES = {
+    Instrument.GUITAR: {
+        "(6|six)strings?": "Standard",
+        "(7|seven)strings?(standard)?": "Seven-string",
+        "(7|seven)strings?dropa|dropa(7|seven)strings?": "Seven-string drop A",
+        "baritone": "B standard",
+    },
+    Instrument.BASS: {
+        "(4|four)strings?": "Standard",
+        "(5|five)strings?(standard)?|lowb": "Five-string",
+    },
+    Instrument.UKULELE: {"highg|reentrant|soprano|concert|tenor": "Standard"},
+}
+
+
+def parse_instrument(text: str) -> Instrument:
+    for instrument, words in _INSTRUMENT_WORDS.items():
+        if re.fullmatch(words, str(text).strip()):
+            return instrument
+    raise OptionError(f"The instrument must be one of {', '.join(Instrument)}.")
+
+
+def tuning_readings(
+    given: str | Sequence[int], instrument: Instrument | None = None
+) -> dict[Instrument, Tuning]:
+    """What a tuning means on each instrument that it can be for, the likeliest first.
+
+    "Drop D" is a guitar's or a bass's, but "GCEA", "five-string" and "bass drop D" leave no choice.
+    """
+    if instrument is None and isinstance(given, str):
+        named = (one for one, words in _INSTRUMENT_WORDS.items() if re.search(words, given))
+        instrument = [None, *named][-1]  # the last, since a "bass guitar" is a bass
+    if instrument:
+        return {instrument: checked_tuning(given, instrument)}
+    readings = {}
+    for one in Instrument:
+        with suppress(OptionError):
+            readings[one] = checked_tuning(given, one)
+    if not readings:
+        raise _unreadable(given)
+    if isinstance(given, str) and _by_name(_tidied(given), Instrument.GUITAR):
+        return readings
+    if known := {one: t for one, t in readings.items() if t in one.tunings.values()}:
+        return known
+    if Instrument.GUITAR in readings:  # its letters can pass for fewer, with a B read as a flat
+        return {Instrument.GUITAR: readings[Instrument.GUITAR]}
+    return dict(sorted(readings.items(), key=lambda pair: _distance(pair[1], pair[0].usual_tuning)))
+
+
+def choose_setup(
+    instrument: str | None, tuning: str | Sequence[int] | None, heard: Sequence[Instrument] = ()
+) -> Setup | None:
+    """What a player's words ask for. A tuning of several instruments is for the first heard."""
+    named = None if instrument is None else parse_instrument(instrument)
+    if tuning is None:
+        return Setup(named) if named else None
+    readings = tuning_readings(tuning, named)
+    chosen = next(one for one in (*heard, *readings) if one in readings)
+    return Setup(chosen, readings[chosen])
+
+
+def _unreadable(given: str | Sequence[int]) -> OptionError:
+    if isinstance(given, str) and not any(_read(given, one) for one in Instrument):
+        return OptionError(
+            "I don't know that tuning: give a name such as drop D or half step down, or four to "
+            "seven notes from low to high such as D A D G B E."
+        )
+    if isinstance(given, str) or 4 <= len(given) <= 7:
+        return OptionError("Each string must be tuned within an octave of its standard pitch.")
+    return OptionError("A tuning needs four to seven notes, from the low string to the high one.")
+
+
 def parse_tuning(text: str, instrument: Instrument = Instrument.GUITAR) -> Tuning:
     """Reads a name ("drop d", "Eb standard") or notes ("DADGAD", "D2 A2 D3 G3 B3 E4")."""
-    text = re.sub(r"(?i)tuning|tuned|[()\[\]\"']", "", text.translate(_SIGNS)).strip()
-    text = re.sub(r"(?i)(?<=[a-g])[\s-]?sharp", "#", text)
-    text = re.sub(r"(?i)(?<=[a-g])[\s-]?flat", "b", text)
-    if len(text.split()) in map(len, instrument.standards):
-        text = text.lower()  # between spaces, EB can only be E flat
-    tuning = _by_name(text, instrument) or _by_notes(text, instrument)
+    tuning = _read(text, instrument)
     if tuning is None:
         name, example = list(instrument.tunings.items())[1]
         raise OptionError(
-            f"I don't know that tuning: give a name such as {name[0].lower()}{name[1:]} or half "
-            f"step down, or {_COUNTS[len(example)]} notes from low to high such as "
-            f"{' '.join(_note_names(example))}."
+            f"I don't know that tuning for a {instrument}: give a name such as "
+            f"{name[0].lower()}{name[1:]} or half step down, or {_COUNTS[len(example)]} notes from "
+            f"low to high such as {' '.join(_note_names(example))}."
         )
     return checked_tuning(tuning, instrument)
 
@@ -76,11 +150,23 @@ def checked_capo(capo: int) -> int:
 
 def tuning_name(tuning: Tuning, instrument: Instrument = Instrument.GUITAR) -> str:
     """The usual name, or else the notes. `parse_tuning` reads either back."""
-    for name, pitches in instrument.tunings.items():
+    for name, pitches in named_tunings(instrument).items():
         if pitches == tuning:
             return name
     names = " ".join(_note_names(tuning))
     return names if _by_notes(names, instrument) == tuning else _with_octaves(tuning)
+
+
+@cache
+def named_tunings(instrument: Instrument) -> dict[str, Tuning]:
+    """The instrument's own, then the drop and standard tunings that are named for a low string."""
+    named = dict(instrument.tunings)
+    if "Drop D" in named:
+        for pattern, first in (("Drop {}", named["Drop D"]), ("{} standard", named["Standard"])):
+            for lowered in (with_capo(first, -semitones) for semitones in range(10)):
+                if lowered not in named.values():
+                    named[pattern.format(_note_names(lowered)[0])] = lowered
+    return named
 
 
 def string_names(tuning: Tuning) -> tuple[str, ...]:
@@ -109,11 +195,30 @@ def _with_octaves(tuning: Tuning) -> str:
     return " ".join(f"{name}{midi // 12 - 1}" for name, midi in names)
 
 
+def _read(text: str, instrument: Instrument) -> Tuning | None:
+    text, mentions = re.subn(_INSTRUMENT_WORDS[instrument], "", text)
+    text = _tidied(text)
+    if mentions and not text:
+        return instrument.usual_tuning
+    if len(text.split()) in map(len, instrument.standards):
+        text = text.lower()  # between spaces, EB can only be E flat
+    return _by_name(text, instrument) or _by_notes(text, instrument)
+
+
+def _tidied(text: str) -> str:
+    text = re.sub(r"(?i)tuning|tuned|[():\[\]\"']", "", text.translate(_SIGNS)).strip()
+    text = re.sub(r"(?i)(?<=[a-g])[\s-]?sharp", "#", text)
+    return re.sub(r"(?i)(?<=[a-g])[\s-]?flat", "b", text)
+
+
 def _by_name(text: str, instrument: Instrument) -> Tuning | None:
     word = _squeezed(text).replace("dropped", "drop")
     for name, tuning in instrument.tunings.items():
         if word == _squeezed(name):
             return tuning
+    for pattern, name in _OTHER_NAMES[instrument].items():
+        if re.fullmatch(pattern, word):
+            return instrument.tunings[name]
     for pattern, semitones in _STEPS_DOWN.items():
         if re.fullmatch(pattern, word):
             return with_capo(instrument.usual_tuning, -semitones)
@@ -141,16 +246,20 @@ def _by_notes(text: str, instrument: Instrument) -> Tuning | None:
 def _nearest(classes: list[int], standard: Tuning, instrument: Instrument) -> Tuning:
     """The named tuning with these pitch classes, or else the octaves closest to standard."""
     for order in (classes, classes[::-1]):  # tabs list the strings from high to low
-        for tuning in instrument.tunings.values():
+        for tuning in named_tunings(instrument).values():
             if [pitch % 12 for pitch in tuning] == order:
                 return tuning
 
     def oddness(tuning: Tuning) -> tuple[bool, int]:
         out_of_order = list(tuning) != sorted(tuning) and list(standard) == sorted(standard)
-        return out_of_order, sum(abs(a - b) for a, b in zip(tuning, standard, strict=True))
+        return out_of_order, _distance(tuning, standard)
 
     below = [s - (s - c) % 12 for c, s in zip(classes, standard, strict=True)]
     return min(product(*((pitch, pitch + 12) for pitch in below)), key=oddness)
+
+
+def _distance(tuning: Tuning, other: Tuning) -> int:
+    return sum(abs(a - b) for a, b in zip(tuning, other, strict=False))
 
 
 def _low_to_high(pitches: list[int]) -> Tuning:

@@ -12,6 +12,7 @@ from tabbot.inference.arranging.harmony import (
     key_name,
     played_shapes,
 )
+from tabbot.inference.arranging.instruments import instrument_remarks
 from tabbot.inference.music.score import Bar, ChordMark, Column, Score
 from tabbot.inference.music.transcription import Transcription
 from tabbot.inference.music.tuning import string_names, tuning_name
@@ -63,6 +64,7 @@ def build_score(transcription: Transcription, *, title: str = "") -> Score:
         capo=part.capo,
         shapes=played_shapes(transcription),
         remarks=(
+            *instrument_remarks(transcription),
             *take_remarks(transcription, shortened=shortened),
             *fingering_remarks(transcription),
         ),

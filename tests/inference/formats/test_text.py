@@ -119,7 +119,7 @@ def test_free_time_shows_the_clock_instead_of_bars():
 def test_the_summary_folds_a_loop():
     assert summary(build_score(strummed("G D Em C " * 3))).splitlines() == [
         "Key of G major, 120 bpm in 4/4",
-        "Standard tuning (E A D G B e)",
+        "Guitar: Standard tuning (E A D G B e)",
         "Chords: G D Em C (repeated)",
     ]
 

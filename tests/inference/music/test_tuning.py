@@ -8,6 +8,7 @@ from tabbot.inference.music.instrument import Instrument
 from tabbot.inference.music.tuning import (
     TUNINGS,
     checked_tuning,
+    choose_setup,
     parse_tuning,
     string_names,
     tuning_name,
@@ -84,3 +85,42 @@ def test_string_names():
 def test_other_instruments_have_their_own_tunings(instrument, text, name):
     instrument = Instrument(instrument)
     assert tuning_name(parse_tuning(text, instrument), instrument) == name
+
+
+@pytest.mark.parametrize(
+    ("given", "heard", "instrument", "name"),
+    [
+        ("drop D", "ukulele", "guitar", "Drop D"),
+        ("drop D", "bass", "bass", "Drop D"),
+        ("bass drop d", "guitar", "bass", "Drop D"),
+        ("EADG", "guitar", "bass", "Standard"),
+        ("CGCF", "guitar", "bass", "Drop C"),
+        ("5-string", "guitar", "bass", "Five-string"),
+        ("B E A D G", "guitar", "bass", "Five-string"),
+        ((28, 33, 38, 43), "guitar", "bass", "Standard"),
+        ("gCEA", "bass", "ukulele", "Standard"),
+        ("low G", "guitar", "ukulele", "Low G"),
+        ("ADF#B", "guitar", "ukulele", "Whole step up"),
+        ("DGBE", "guitar", "ukulele", "Baritone"),
+        ("baritone uke", "guitar", "ukulele", "Baritone"),
+        ("baritone", "guitar", "guitar", "B standard"),
+        ("7 string", "bass", "guitar", "Seven-string"),
+        ("eadgbe", "bass", "guitar", "Standard"),
+        ("dgdgbd", "bass", "guitar", "Open G"),
+        ("AEADF#B", "bass", "guitar", "Drop A"),
+        ("G D G C E A", "guitar", "guitar", "Drop G"),
+        ("drop F#", "guitar", "guitar", "Drop F#"),
+    ],
+)
+def test_a_tuning_implies_its_instrument_or_is_for_the_one_heard(given, heard, instrument, name):
+    setup = choose_setup(None, given, [Instrument(heard)])
+    assert (setup.instrument, tuning_name(setup.tuning, setup.instrument)) == (instrument, name)
+
+
+@pytest.mark.parametrize(
+    ("instrument", "tuning"),
+    [("banjo", None), (None, "EAD"), (None, [40] * 8), ("bass", "DADGAD"), (None, [90] * 4)],
+)
+def test_an_impossible_setup_is_refused(instrument, tuning):
+    with pytest.raises(OptionError):
+        choose_setup(instrument, tuning)
