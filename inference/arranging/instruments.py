@@ -38,7 +38,8 @@ def with_setup(
     shown = choices.for_part(choices.shown).instrument or heard[choices.shown]
     if not (asked := choose_setup(instrument, tuning, [shown, *heard])):
         return choices
-    if instrument or (tuning is not None and len(tuning_readings(tuning)) == 1):
+    named = instrument or (tuning is not None and len(tuning_readings(tuning)) == 1)
+    if named and not all(part.sure for part in performance.parts):
         choices = replace(choices, instrument_named=True)
     return _showing(performance, choices, asked)
 

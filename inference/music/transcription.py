@@ -47,7 +47,7 @@ class Choices:
     renamed_chords: tuple[ChordSpan, ...] = ()
     parts: tuple[PartChoices, ...] = ()  # of those for one part, the last is in force
     shown: int = 0  # the part that the tab is of
-    instrument_named: bool = False  # so the player needs no word of doubt about it
+    instrument_named: bool = False  # where the sound left it in doubt
 
     def for_part(self, index: int) -> PartChoices:
         return next((one for one in self.parts[::-1] if one.part == index), PartChoices(index))

@@ -59,6 +59,7 @@ _CUES = {
     "open strings": 0.7,  # share of the notes heard on open strings
     "unplayable": -2.9,  # chords beyond one hand
     "odd shape": -1.7,  # chords that are an open shape in another tuning and no shape in this
+    "stopped strings": -1.0,  # in the mean full chord: a tuning is chosen to spare the fingers
 }
 _COMMONEST_CHORDS = 24
 _FULL_CHORD = 4  # notes
@@ -95,15 +96,16 @@ def detect_tuning(
     setups = [with_capo(tuning, fret) for fret in sorted({0, capo}) for tuning in tunings]
 
     chords = _common_chords(midi.tolist(), trust.tolist(), groups)
-    kinds = _chord_kinds(list(chords), setups, instrument)
+    kinds, stopped = _easiest_grips(list(chords), setups, instrument)
     heard_on = notes if instrument == Instrument.GUITAR else [Note(0, 0, 0)] * len(notes)
-    cues = _note_cues(midi, trust, string_evidence(heard_on), setups) | _chord_cues(chords, kinds)
+    cues = _note_cues(midi, trust, string_evidence(heard_on), setups)
+    cues |= _chord_cues(chords, kinds, stopped)
     scores = np.resize(list(priors.values()), len(setups))
     scores += sum(_CUES[name] * amounts for name, amounts in cues.items())
 
     lowest = np.array([min(setup) for setup in setups])
     left_off = (midi < lowest[:, None]) @ ((trust > 0) & (confidence >= _SURE))
-    often = max(_SURE_CHORD_SHARE * len(groups), _SURE**3)
+    often = max(_SURE_CHORD_SHARE * len(groups), 2 * _SURE**3)
     left_off = left_off + 1.0 * (kinds < NO_SHAPE) @ [n >= often for n in chords.values()]
     return tunings[int(np.lexsort((-scores, left_off))[0]) % len(tunings)]
 
@@ -162,10 +164,12 @@ def _common_chords(
     return {chord: counts[chord] for chord in ranked[:_COMMONEST_CHORDS]}
 
 
-def _chord_kinds(
+def _easiest_grips(
     chords: Sequence[Sequence[int]], setups: Sequence[Tuning], instrument: Instrument
-) -> np.ndarray:
-    """(setups, chords): the most familiar kind of shape, or less than any if no hand plays it."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """Both (setups, chords): the most familiar kind of shape, which is less than any if no hand
+    plays the chord, and the fewest strings that must be stopped."""
+    stopped = np.tile([len(chord) for chord in chords], (len(setups), 1))
     kinds = np.full((len(setups), len(chords)), NO_SHAPE - 1)
     alike: dict[tuple[int, ...], list[int]] = defaultdict(list)  # setups by their strings' order
     for row, setup in enumerate(setups):
@@ -178,19 +182,28 @@ def _chord_kinds(
         opens = np.repeat([setups[row] for row in rows], len(fitting), axis=0)
         found = find_candidates(pitches, opens, instrument.frets)
         setup_of, chord_of = np.divmod(found.group, len(fitting))
+        cells = np.array(rows)[setup_of], fitting[chord_of]
+        np.minimum.at(stopped, cells, (found.frets > 0).sum(axis=0))
         for place, row in enumerate(rows):
             here = setup_of == place
             np.maximum.at(
                 kinds[row], fitting[chord_of[here]], _kinds(found.frets[:, here], setups[row])
             )
-    return kinds
+    return kinds, stopped
 
 
-def _chord_cues(chords: dict[tuple[int, ...], float], kinds: np.ndarray) -> dict[str, np.ndarray]:
+def _chord_cues(
+    chords: dict[tuple[int, ...], float], kinds: np.ndarray, stopped: np.ndarray
+) -> dict[str, np.ndarray]:
     weight = np.log1p(list(chords.values()))
     fullness = np.array([max(len(chord) - _FULL_CHORD + 1, 0) for chord in chords])
     odd = (kinds <= NO_SHAPE) & (kinds == OPEN_SHAPE).any(axis=0)
-    return {"unplayable": (kinds < NO_SHAPE) @ weight, "odd shape": odd @ (weight * fullness)}
+    strums = np.array(list(chords.values())) * (fullness > 0)
+    return {
+        "unplayable": (kinds < NO_SHAPE) @ weight,
+        "odd shape": odd @ (weight * fullness),
+        "stopped strings": stopped @ strums * np.log1p(strums.sum()) / max(strums.sum(), 1),
+    }
 
 
 def _kinds(frets: np.ndarray, open_pitches: Tuning) -> np.ndarray:

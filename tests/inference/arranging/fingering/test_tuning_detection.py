@@ -26,6 +26,7 @@ SLIDE_RIFF = "N.C.=000000 N.C.=555555 N.C.=777777 N.C.=000000"
         ("Drop C", DROP_RIFF),
         ("Drop B", DROP_RIFF),
         ("DADGAD", "N.C.=000200 N.C.=550000 N.C.=x02200 N.C.=000000"),
+        ("DADGAD", "N.C.=000200 N.C.=550000 N.C.=x02020 N.C.=x22000"),
         ("Open G", SLIDE_RIFF),
         ("Open D", "N.C.=000000 N.C.=020100 N.C.=002100 N.C.=000000"),
     ],
