@@ -178,7 +178,9 @@ def _easiest_grips(
         fitting = np.flatnonzero([len(chord) <= len(order) for chord in chords])
         if not len(fitting):
             continue
-        pitches = np.tile(as_members([chords[i] for i in fitting], len(order)), (len(rows), 1))
+        pitches = np.tile(
+            as_members([chords[i] for i in fitting.tolist()], len(order)), (len(rows), 1)
+        )
         opens = np.repeat([setups[row] for row in rows], len(fitting), axis=0)
         found = find_candidates(pitches, opens, instrument.frets)
         setup_of, chord_of = np.divmod(found.group, len(fitting))
