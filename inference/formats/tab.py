@@ -1,6 +1,6 @@
 """The monospace tab: whole systems of ASCII lines that never need wrapping."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median_high
@@ -20,6 +20,8 @@ from tabbot.inference.music.score import TICKS_PER_QUARTER, Bar, Score
 _SCALES = (4, 6, 8, 12)  # characters a quarter note
 _SIXTEENTHS = 8  # the scale at which a bar of sixteenth notes just fits a phone
 _MARGIN = 1  # the dash after a bar line
+
+Lane = Mapping[float, str]  # a line of marks under the strings, by the time of their column
 
 
 @dataclass(slots=True)
@@ -44,7 +46,7 @@ class _Piece:
     change: str  # of tempo or metre
 
 
-def tab_systems(score: Score, width: int) -> list[str]:
+def tab_systems(score: Score, width: int, lanes: Sequence[Lane] = ()) -> list[str]:
     gutter = max(map(len, score.string_names)) + 1
     room = width - gutter
     systems: list[list[_Piece]] = []
@@ -62,7 +64,7 @@ def tab_systems(score: Score, width: int) -> list[str]:
                 left = room
             systems[-1].append(piece)
             left -= piece.width + piece.closed
-    return [_system(pieces, score, gutter, width) for pieces in systems]
+    return [_system(pieces, score, gutter, width, lanes) for pieces in systems]
 
 
 def legend_entries(score: Score) -> list[str]:
@@ -185,7 +187,9 @@ def _split(
     yield from _split(stops[cut:], end, scale, room)
 
 
-def _system(pieces: Sequence[_Piece], score: Score, gutter: int, width: int) -> str:
+def _system(
+    pieces: Sequence[_Piece], score: Score, gutter: int, width: int, lanes: Sequence[Lane]
+) -> str:
     changes, ruler, chords, strokes, lost = ([" "] * width for _ in range(5))
     strings = [list(name.ljust(gutter - 1) + "|") for name in reversed(score.string_names)]
     struck: list[tuple[int, Event]] = []
@@ -208,7 +212,11 @@ def _system(pieces: Sequence[_Piece], score: Score, gutter: int, width: int) -> 
             strings[string - 1][x] = "x"
         strokes[x] = event.column.stroke or " "
         lost[x] = "!" if event.unplayable else " "
-    lines = [changes, ruler, chords, *strings, strokes, lost, *_span_lines(struck, width)]
+    marks = [[" "] * width for _ in lanes]
+    for line, lane in zip(marks, lanes, strict=True):
+        for x, event in struck:
+            line[x] = lane.get(event.column.time, " ")
+    lines = [changes, ruler, chords, *strings, *marks, strokes, lost, *_span_lines(struck, width)]
     return "\n".join(filter(None, ("".join(line).rstrip() for line in lines)))
 
 

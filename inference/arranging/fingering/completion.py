@@ -36,7 +36,7 @@ def completed(
         for note in _missing(part, chords, strums, index, tuning)
     ]
     notes = sorted([*part.notes, *added], key=lambda note: (note.onset, note.midi))
-    return replace(part, notes=tuple(notes), faint_onsets=())
+    return replace(part, notes=tuple(notes))
 
 
 def _missing(

@@ -26,10 +26,10 @@ _BEND_NAMES = {1: "1/2", 2: "full", 3: "1 1/2", 4: "2"}
 
 
 def system_strip(bars: Sequence[Placed], score: Score) -> Strip:
-    return _Staff(bars, score).draw()
+    return Staff(bars, score).draw()
 
 
-class _Staff:
+class Staff:
     def __init__(self, bars: Sequence[Placed], score: Score) -> None:
         self.bars, self.score, self.strip = bars, score, Strip(0)
         self.events = [event for bar in bars for event in bar.events]
