@@ -1,6 +1,7 @@
 """Everything a player sees or downloads. All of it is read from one `Score`."""
 
 from importlib import import_module
+from types import ModuleType
 
 from tabbot.inference.errors import OptionError
 from tabbot.inference.formats.json_record import json_line
@@ -13,9 +14,11 @@ from tabbot.inference.formats.options import (
 )
 from tabbot.inference.music.score import Score
 from tabbot.inference.music.transcription import Transcription
-from tabbot.inference.notation import build_score
+from tabbot.inference.notation import build_score, build_tracks
 
 __all__ = ["PHONE_WIDTH", "WIDE_WIDTH", "Format", "RenderOptions", "export", "export_score"]
+
+_WITH_TRACKS = (Format.GP5, Format.MUSICXML, Format.MIDI)  # these hold every part
 
 
 def export(
@@ -28,6 +31,9 @@ def export(
     """The transcription as a file. In JSON the title is given as `file`."""
     if format not in tuple(Format):
         raise OptionError(f"I don't write that format: the formats are {', '.join(Format)}.")
+    if format in _WITH_TRACKS:
+        shown, *others = build_tracks(transcription, title=title)
+        return _writer(format).write(shown, options, others)
     score = build_score(transcription, title=title)
     if format == Format.JSON:
         return json_line(transcription, score)
@@ -36,5 +42,9 @@ def export(
 
 def export_score(score: Score, format: Format, options: RenderOptions = DEFAULTS) -> bytes:
     """Any format but JSON, which holds times as played that a score does not keep."""
-    # Each format is the module of its name, so its library loads only when it is asked for.
-    return import_module(f"{__name__}.{Format(format)}").write(score, options)
+    return _writer(format).write(score, options)
+
+
+def _writer(format: Format) -> ModuleType:
+    """Each format is the module of its name, so its library loads only when it is asked for."""
+    return import_module(f"{__name__}.{Format(format)}")

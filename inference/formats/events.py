@@ -35,6 +35,15 @@ class Fretted:
     link_out: Link | None = None
 
     @property
+    def harmonic(self) -> bool:
+        return Technique.HARMONIC in self.note.techniques
+
+    @property
+    def label(self) -> str:
+        """The fret as a tab prints it."""
+        return f"<{self.fret}>" if self.harmonic else str(self.fret)
+
+    @property
     def vibrato(self) -> bool:
         return Technique.VIBRATO in self.note.techniques
 

@@ -19,7 +19,7 @@ _BASS_CLEF = 12
 _STROKES = {Stroke.DOWN: gp.BeatStrokeDirection.down, Stroke.UP: gp.BeatStrokeDirection.up}
 
 
-def write(score: Score, options: RenderOptions) -> bytes:
+def write(score: Score, options: RenderOptions, others: Sequence[Score] = ()) -> bytes:
     key = gp.KeySignature((score.key_fifths, int(score.key_minor)))
     song = gp.Song(
         title=title_in(score, _ENCODING),
@@ -29,7 +29,17 @@ def write(score: Score, options: RenderOptions) -> bytes:
         key=key,
         measureHeaders=[_header(bar, score, key) for bar in score.bars],
     )
-    track = song.tracks[0]
+    song.tracks = [
+        _track(song, number, part, options) for number, part in enumerate([score, *others], 1)
+    ]
+    file = BytesIO()
+    gp.write(song, file, version=(5, 1, 0), encoding=_ENCODING)
+    return file.getvalue()
+
+
+def _track(song: gp.Song, number: int, score: Score, options: RenderOptions) -> gp.Track:
+    channel = gp.MidiChannel(channel=2 * number - 2, effectChannel=2 * number - 1)
+    track = gp.Track(song, number, channel=channel)
     track.name, track.offset, track.indicateTuning = score.instrument.title(), score.capo, True
     track.channel.instrument = score.instrument.program
     clef = _BASS_CLEF if score.instrument == Instrument.BASS else 0
@@ -39,9 +49,7 @@ def write(score: Score, options: RenderOptions) -> bytes:
     for measure, written in zip(read_measures(score), track.measures, strict=True):
         _fill(written.voices[0], measure, score, shapes)
         written.voices[1].beats.append(gp.Beat(written.voices[1]))  # as Guitar Pro itself writes
-    file = BytesIO()
-    gp.write(song, file, version=(5, 1, 0), encoding=_ENCODING)
-    return file.getvalue()
+    return track
 
 
 def _header(bar: Bar, score: Score, key: gp.KeySignature) -> gp.MeasureHeader:
@@ -91,6 +99,7 @@ def _note(beat: gp.Beat, one: Fretted, event: Event) -> gp.Note:
     link = one.link_out
     effect = gp.NoteEffect(
         bend=_bend(one.note) if one.note.bend and event.struck else None,
+        harmonic=gp.NaturalHarmonic() if one.harmonic else None,
         hammer=link is not None and not link.is_slide,
         slides=[gp.SlideType.legatoSlideTo] if link and link.is_slide else [],
         letRing=event.column.let_ring,

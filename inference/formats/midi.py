@@ -1,7 +1,8 @@
 """A Standard MIDI File of the score as written, at the tempo played."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from io import BytesIO
+from itertools import cycle
 
 import numpy as np
 from mido import Message, MetaMessage, MidiFile, MidiTrack, bpm2tempo
@@ -16,18 +17,24 @@ from tabbot.inference.music.score import TICKS_PER_QUARTER, Score
 _RESOLUTION = 20  # file ticks a score tick
 _BEND_RANGE = 12  # semitones
 _BEND_STEP = 0.02  # seconds
+_DRUMS = 9  # the channel that General MIDI keeps for them
 
 Timed = tuple[int, Message | MetaMessage]
 
 
-def write(score: Score, options: RenderOptions) -> bytes:
+def write(score: Score, options: RenderOptions, others: Sequence[Score] = ()) -> bytes:
     file = MidiFile(ticks_per_beat=TICKS_PER_QUARTER * _RESOLUTION)
     end = sum(bar.ticks for bar in score.bars) * _RESOLUTION
-    notes = list(_notes(score))
-    channels = sorted({message.channel for _, message in notes})
-    setup = [(0, message) for channel in channels for message in _voice(channel, score)]
-    part = [(0, MetaMessage("track_name", name=score.instrument.title())), *setup, *notes]
-    file.tracks += [_track(list(_conductor(score)), end), _track(part, end)]
+    file.tracks.append(_track(list(_conductor(score)), end))
+    free = cycle(channel for channel in range(16) if channel != _DRUMS)
+    for part in (score, *others):
+        notes = list(_notes(part))
+        channels = dict(zip(sorted({message.channel for _, message in notes}), free, strict=False))
+        for _, message in notes:
+            message.channel = channels[message.channel]
+        setup = [(0, message) for channel in channels.values() for message in _voice(channel, part)]
+        name = MetaMessage("track_name", name=part.instrument.title())
+        file.tracks.append(_track([(0, name), *setup, *notes], end))
     data = BytesIO()
     file.save(file=data)
     return data.getvalue()

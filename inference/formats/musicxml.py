@@ -49,17 +49,29 @@ _STROKES = {Stroke.DOWN: "down-bow", Stroke.UP: "up-bow"}
 _LEGATO = {"h": "hammer-on", "p": "pull-off"}
 
 
-def write(score: Score, options: RenderOptions) -> bytes:
+def write(score: Score, options: RenderOptions, others: Sequence[Score] = ()) -> bytes:
     root = Element("score-partwise", version="3.1")
     _add(root, "work/work-title", clean_title(score))
     _add(root, "identification/encoding/software", "tabbot")
-    listed = _add(root, "part-list/score-part", id="P1")
+    _add(root, "part-list")
+    for number, part in enumerate([score, *others], start=1):
+        _part(root, f"P{number}", part)
+    indent(root, " ")
+    return f"{_PROLOGUE}{tostring(root, encoding='unicode')}\n".encode()
+
+
+def _part(root: Element, name: str, score: Score) -> None:
+    listed = _add(root.findall("part-list")[0], "score-part", id=name)
     _add(listed, "part-name", score.instrument.title())
-    instrument = _add(listed, "score-instrument", id="P1-I1")
+    instrument = _add(listed, "score-instrument", id=f"{name}-I1")
     _add(instrument, "instrument-name", score.instrument.title())
     _add(instrument, "instrument-sound", _SOUNDS[score.instrument])
-    _add(_add(listed, "midi-instrument", id="P1-I1"), "midi-program", score.instrument.program + 1)
-    part = _add(root, "part", id="P1")
+    _add(
+        _add(listed, "midi-instrument", id=f"{name}-I1"),
+        "midi-program",
+        score.instrument.program + 1,
+    )
+    part = _add(root, "part", id=name)
     measures = read_measures(score)
     events = list(events_of(measures))
     labels = [
@@ -80,8 +92,6 @@ def write(score: Score, options: RenderOptions) -> bytes:
             _tempo(element, measure.bar)
         _fill(element, measure, score, words)
     _add(part[-1], "barline/bar-style", "light-heavy")
-    indent(root, " ")
-    return f"{_PROLOGUE}{tostring(root, encoding='unicode')}\n".encode()
 
 
 def _add(parent: Element, path: str, text: object = None, **attributes: str) -> Element:
@@ -246,6 +256,10 @@ def _place(notations: Element, string: int, fret: int) -> Element:
 
 def _techniques(notations: Element, one: Fretted, event: Event) -> None:
     technical, number = _place(notations, one.string, one.fret), str(one.string)
+    if one.harmonic:
+        harmonic = _add(technical, "harmonic")
+        for tag in ("natural", "sounding-pitch"):
+            _add(harmonic, tag)
     for link, kind in ((one.link_in, "stop"), (one.link_out, "start")):
         if link and link.is_slide:
             _add(notations, "slide", type=kind, number=number)

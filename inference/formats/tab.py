@@ -83,6 +83,7 @@ def legend_entries(score: Score) -> list[str]:
         "b bend": any(one.note.bend for one in fretted),
         "r release": any(one.note.bend and one.note.bend_released for one in fretted),
         "~ vibrato": any(one.vibrato for one in fretted),
+        "<> natural harmonic": any(one.harmonic for one in fretted),
         "x dead note": any(event.dead_strings for event in events),
         "PM palm mute": any(event.palm_muted for event in events),
         "? hard to hear, check by ear": any(bar.doubtful for bar in score.bars),
@@ -94,7 +95,7 @@ def legend_entries(score: Score) -> list[str]:
 def _token(fretted: Fretted) -> str:
     note, fret = fretted.note, fretted.fret
     bend = f"b{fret + note.bend}" + f"r{fret}" * note.bend_released if note.bend else ""
-    return f"{fret}{bend}" + "~" * fretted.vibrato
+    return f"{fretted.label}{bend}" + "~" * fretted.vibrato
 
 
 def _stops(measure: Measure) -> list[_Stop]:

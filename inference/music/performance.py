@@ -15,7 +15,7 @@ class Technique(StrEnum):
     LEGATO = "legato"  # hammered on or pulled off from the note before it on the same string
     VIBRATO = "vibrato"
     PALM_MUTE = "palm_mute"
-    HARMONIC = "harmonic"
+    HARMONIC = "harmonic"  # natural: the pitch is what sounds, and the fret is the node touched
 
 
 SLURS = frozenset({Technique.SLIDE, Technique.LEGATO})  # sounded by the fretting hand alone

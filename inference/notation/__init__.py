@@ -1,5 +1,5 @@
 """Writes a transcription down as bars of columns."""
 
-from tabbot.inference.notation.build import build_score
+from tabbot.inference.notation.build import build_score, build_tracks
 
-__all__ = ["build_score"]
+__all__ = ["build_score", "build_tracks"]

@@ -1,7 +1,7 @@
 """From a transcription to its score."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -20,7 +20,7 @@ from tabbot.inference.notation.columns import lay_out
 from tabbot.inference.notation.grid import Grid, GridBar, make_grid
 from tabbot.inference.notation.quantise import quantise
 from tabbot.inference.notation.remarks import is_doubtful, take_remarks
-from tabbot.inference.notation.strikes import find_strikes
+from tabbot.inference.notation.strikes import Strike, find_strikes
 from tabbot.inference.notation.timing import with_changes_marked, with_played_tempos
 from tabbot.inference.notation.values import split_values
 
@@ -29,21 +29,61 @@ LONGEST_REST = 2  # bars; a longer silence is written as one bar
 
 def build_score(transcription: Transcription, *, title: str = "") -> Score:
     """Every note is struck in exactly one column, and the columns of every bar add up."""
-    rhythm, performance, part = transcription.rhythm, transcription.performance, transcription.part
-    strikes = find_strikes(part.notes, part.dead_notes, len(part.tuning))
-    times = [strike.centre for strike in strikes] or [performance.start]
-    grid = make_grid(rhythm, times[0], max(*times, performance.end))
-    if strikes:
-        exact = performance.rhythm is not None
-        ticks = quantise(times, grid, swing=rhythm.swing, free_time=rhythm.free_time, exact=exact)
-        sounding = lay_out(strikes, ticks, grid)
-    else:
-        ticks, sounding = [], _empty_bars(transcription, grid)
-    places = sorted(sounding)
-    shortened = any(b - a - 1 > LONGEST_REST for a, b in pairwise(places))
-    bars, lengths = zip(
-        *_bars(sounding, grid, _chord_changes(transcription, grid, ticks)), strict=True
+    return _scores([transcription], title)[0]
+
+
+def build_tracks(transcription: Transcription, *, title: str = "") -> list[Score]:
+    """A score of every part, the one shown first, all in the same bars."""
+    choices = transcription.choices
+    others = (
+        replace(transcription, choices=replace(choices, shown=index))
+        for index, part in enumerate(transcription.parts)
+        if index != choices.shown and part.notes
     )
+    return _scores([transcription, *others], title)
+
+
+def _scores(views: Sequence[Transcription], title: str) -> list[Score]:
+    """`views` are one transcription, each showing another part."""
+    performance = views[0].performance
+    parts = [view.part for view in views]
+    strikes = [find_strikes(part.notes, part.dead_notes, len(part.tuning)) for part in parts]
+    times = [strike.centre for some in strikes for strike in some] or [performance.start]
+    grid = make_grid(views[0].rhythm, min(times), max(*times, performance.end))
+    laid_out = [_laid_out(view, some, grid) for view, some in zip(views, strikes, strict=True)]
+    places = sorted({place for _, sounding in laid_out for place in sounding})
+    lead_in = min(sounding[places[0]][0].tick for _, sounding in laid_out if places[0] in sounding)
+    pickup = len(places) > 1 and 2 * lead_in >= grid.bar(places[0]).ticks
+    shortened = any(b - a - 1 > LONGEST_REST for a, b in pairwise(places))
+    scores = []
+    for view, (ticks, sounding) in zip(views, laid_out, strict=True):
+        changes = _chord_changes(view, grid, ticks)
+        timed = _bars(sounding, places, lead_in if pickup else 0, grid, changes)
+        scores.append(_score(view, title, timed, shortened=shortened))
+    return scores
+
+
+def _laid_out(
+    transcription: Transcription, strikes: list[Strike], grid: Grid
+) -> tuple[list[int], dict[int, list[Column]]]:
+    """The tick of each strike, and the columns of each bar in which something sounds."""
+    if not strikes:
+        return [], _empty_bars(transcription, grid)
+    rhythm, times = transcription.rhythm, [strike.centre for strike in strikes]
+    exact = transcription.performance.rhythm is not None
+    ticks = quantise(times, grid, swing=rhythm.swing, free_time=rhythm.free_time, exact=exact)
+    return ticks, lay_out(strikes, ticks, grid)
+
+
+def _score(
+    transcription: Transcription,
+    title: str,
+    timed: Iterator[tuple[Bar, float | None]],
+    *,
+    shortened: bool,
+) -> Score:
+    rhythm, part = transcription.rhythm, transcription.part
+    bars, lengths = zip(*timed, strict=True)
     follows_player = transcription.choices.counting.tempo is None
     return Score(
         title=title,
@@ -82,22 +122,21 @@ def _empty_bars(transcription: Transcription, grid: Grid) -> dict[int, list[Colu
 
 
 def _bars(
-    sounding: dict[int, list[Column]], grid: Grid, changes: list[ChordMark]
+    sounding: dict[int, list[Column]],
+    places: list[int],
+    lead_in: int,
+    grid: Grid,
+    changes: list[ChordMark],
 ) -> Iterator[tuple[Bar, float | None]]:
-    """Each bar, and the seconds that it was played in unless it stands for a long silence."""
-    places = sorted(sounding)
-    first, opening = sounding[places[0]], grid.bar(places[0])
-    lead_in = first[0].tick
-    pickup = len(places) > 1 and 2 * lead_in >= opening.ticks
-    if not pickup:
-        first = _rests(opening, grid, lead_in) + first
-    change_ticks = [change.tick for change in changes]
+    """Each bar, and the seconds that it was played in unless it stands for a long silence.
 
-    for number, (place, until) in enumerate(_stretches(places), start=0 if pickup else 1):
-        columns = first if place == places[0] else sounding.get(place)
-        bar = grid.bar(place)
-        columns = columns or _rests(bar, grid)
-        skipped = columns[0].tick
+    `places` are the bars in which any part sounds, and `lead_in` the ticks before a pickup.
+    """
+    change_ticks = [change.tick for change in changes]
+    for number, (place, until) in enumerate(_stretches(places), start=0 if lead_in else 1):
+        bar, columns = grid.bar(place), sounding.get(place, [])
+        skipped = lead_in if place == places[0] else 0
+        columns = _rests(bar, grid, skipped, columns[0].tick if columns else None) + columns
         if skipped:
             columns = [replace(column, tick=column.tick - skipped) for column in columns]
         start, end = bar.line + skipped, bar.end
@@ -128,9 +167,11 @@ def _stretches(places: list[int]) -> Iterator[tuple[int, int]]:
             yield from pairwise(range(place, following + 1))
 
 
-def _rests(bar: GridBar, grid: Grid, until: int | None = None) -> list[Column]:
-    columns, tick = [], 0
-    for value in split_values(0, bar.ticks if until is None else until, bar.beat_ticks, bar.ticks):
+def _rests(bar: GridBar, grid: Grid, tick: int = 0, until: int | None = None) -> list[Column]:
+    columns = []
+    for value in split_values(
+        tick, bar.ticks if until is None else until, bar.beat_ticks, bar.ticks
+    ):
         columns.append(Column(tick, value, grid.seconds_at(bar.line + tick)))
         tick += value
     return columns

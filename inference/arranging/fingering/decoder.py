@@ -13,13 +13,14 @@ from tabbot.inference.arranging.fingering.groups import (
     group_notes,
     string_evidence,
 )
+from tabbot.inference.arranging.fingering.harmonics import harmonic_places
 from tabbot.inference.arranging.fingering.lattice import build_lattice, state_probabilities
 from tabbot.inference.arranging.fingering.repeats import agreed_strings
 from tabbot.inference.arranging.fingering.sustain import NEEDS_A_FINGER, placed
 from tabbot.inference.arranging.rhythm import group_strums
 from tabbot.inference.music.chord import ChordSpan
 from tabbot.inference.music.instrument import Instrument
-from tabbot.inference.music.performance import HeardPart, Note
+from tabbot.inference.music.performance import HeardPart, Note, Technique
 from tabbot.inference.music.transcription import Part, PositionHint
 
 _EVIDENCE_WEIGHT = 1.2  # against the hand model
@@ -28,6 +29,7 @@ _REPEAT_WEIGHT = 4.0
 _OPEN_BEND_COST = 3.0
 _HINT_COST = 4.0  # for each fret outside the four that a hint puts under the hand
 _PINNED = 40.0
+_HARMONIC = frozenset({Technique.HARMONIC})
 
 
 def finger(
@@ -37,27 +39,78 @@ def finger(
 
     Strings that a file gives are kept, as long as the part is tuned as the file's is.
     """
-    notes, count = heard.notes, len(part.tuning)
-    same_instrument = heard.instrument == part.instrument
+    notes = heard.notes
     as_written = heard.written and (heard.tuning, heard.capo) == (part.tuning, part.capo)
-    given = np.array([count - n.string if as_written and n.string else SILENT for n in notes], int)
-    if not hints and (given != SILENT).all():
+    given = [note.string if as_written else None for note in notes]
+    if not hints and all(given):
         return notes
-    notes = tuple(replace(n, string=None, fret=None) if n.string else n for n in notes)
-    groups = group_strums(notes, count)
+    groups = group_strums(notes, len(part.tuning))
+    evident = heard.instrument == part.instrument == Instrument.GUITAR
+    nodes = harmonic_places(notes, part, as_written=as_written)
+    while True:
+        stand_ins = [_stand_in(note, nodes.get(i), part) for i, note in enumerate(notes)]
+        strings = [nodes[i][0] if i in nodes else string for i, string in enumerate(given)]
+        played = _on_strings(
+            stand_ins, strings, groups, part, chords, hints, fixed=list(nodes), evident=evident
+        )
+        # A harmonic that cannot be played along with the rest of its stroke is an ordinary note.
+        clashing = {
+            index
+            for group in groups
+            for index in nodes.keys() & group
+            if played[index].string != strings[index] or not all(played[i].string for i in group)
+        }
+        if not clashing:
+            break
+        nodes = {index: place for index, place in nodes.items() if index not in clashing}
+    return tuple(
+        replace(note, midi=notes[index].midi, techniques=_HARMONIC) if index in nodes else note
+        for index, note in enumerate(played)
+    )
+
+
+def _stand_in(note: Note, node: tuple[int, int] | None, part: Part) -> Note:
+    """The note without a string. To the hand, a harmonic is the note stopped at its node."""
+    if node:
+        midi = part.tuning[-node[0]] + part.capo + node[1]
+        return Note(note.onset, note.offset, midi, note.confidence, note.string_evidence)
+    if note.string or Technique.HARMONIC in note.techniques:
+        return replace(note, string=None, fret=None, techniques=note.techniques - _HARMONIC)
+    return note
+
+
+def _on_strings(
+    notes: Sequence[Note],
+    strings: Sequence[int | None],
+    groups: Sequence[Sequence[int]],
+    part: Part,
+    chords: Sequence[ChordSpan],
+    hints: Sequence[PositionHint],
+    *,
+    fixed: list[int],
+    evident: bool,
+) -> tuple[Note, ...]:
+    """Keeps the `strings` that are given: for the notes in `fixed`, even against a hint.
+
+    `evident` says that the notes' string evidence is of this instrument.
+    """
+    count = len(part.tuning)
     grouped = group_notes(notes, groups, chords, part.tuning, part.capo, part.instrument)
     if not len(grouped.members):
-        return notes
+        return tuple(notes)
     frets = grouped.midi[:, None] - grouped.open_pitches
+    given = np.array([count - string if string else SILENT for string in strings])
     scores = _pinned(given, count)
-    if same_instrument and part.instrument == Instrument.GUITAR:
+    if evident:
         scores += _EVIDENCE_WEIGHT * evidence_scores(notes, count)
     bent = np.array([not NEEDS_A_FINGER.isdisjoint(note.techniques) for note in notes])
     scores -= _OPEN_BEND_COST * (bent[:, None] & (frets == 0))
     weights = hand_weights(part.instrument, count)
     chosen = _decode(grouped, scores, weights)
     if hints:
-        chosen = _decode(grouped, _hinted(grouped, frets, chosen, hints), weights)
+        scores = _hinted(grouped, frets, chosen, hints)
+        scores[fixed] = _pinned(given[fixed], count)
+        chosen = _decode(grouped, scores, weights)
     return placed(notes, groups, chosen.tolist(), grouped.open_pitches)
 
 

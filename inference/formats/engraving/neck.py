@@ -8,6 +8,7 @@ from tabbot.inference.formats.engraving.captions import caption
 from tabbot.inference.formats.engraving.drawing import Strip, Tone
 from tabbot.inference.formats.events import events_of, read_measures
 from tabbot.inference.formats.words import key_of, note_name
+from tabbot.inference.music.instrument import Instrument
 from tabbot.inference.music.score import Score
 
 _STRING_GAP = 23
@@ -16,23 +17,26 @@ _NAMES_WIDTH, _OPEN_WIDTH = 16, 26
 _FEWEST_FRETS, _MOST_FRETS = 7, 15  # a row; a longer stretch takes two
 _RARE = 0.02  # of a solo's notes; such places are drawn hollow, so that its pattern stands out
 _INLAYS = {3: (0,), 5: (0,), 7: (0,), 9: (0,), 0: (-1, 1)}  # by fret: strings from the middle
+_UKULELE_INLAYS = {3: (0,), 5: (0,), 7: (0,), 10: (0,), 0: (-1, 1)}
 
 
 class _Place(NamedTuple):
     string: int
     fret: int
     midi: int
+    harmonic: bool
 
 
 def neck_rows(score: Score, width: float, *, left_handed: bool) -> list[Strip]:
     places = Counter(
-        _Place(one.string, one.fret, one.note.midi)
+        _Place(one.string, one.fret, one.note.midi, one.harmonic)
         for event in events_of(read_measures(score))
         if event.struck
         for one in event.fretted
     )
     frets = _frets_to_show(
-        [place.fret for place in places if place.fret], score.instrument.frets - score.capo
+        [place.fret + place.harmonic * side for place in places if place.fret for side in (0, 1)],
+        score.instrument.frets - score.capo,
     )
     half = (len(frets) + 1) // 2
     stretches = [frets] if len(frets) <= _MOST_FRETS else [frets[:half], frets[half:]]
@@ -44,6 +48,7 @@ def neck_rows(score: Score, width: float, *, left_handed: bool) -> list[Strip]:
     ]
     root = note_name(key_of(score).tonic, score, octave=False)
     key = f"The notes played. Orange: the root ({root})." + " Hollow: played rarely." * bool(rare)
+    key += " Diamond: harmonic." * any(place.harmonic for place in places)
     return [*rows, *caption(key, width, align="centre")]
 
 
@@ -58,6 +63,7 @@ class _Neck:
     def __init__(self, score: Score, frets: range, width: float, left_handed: bool) -> None:
         self.score, self.frets, self.width, self.left_handed = score, frets, width, left_handed
         self.fret_gap = (width - _NAMES_WIDTH - _OPEN_WIDTH) / len(frets)
+        self.inlays = _UKULELE_INLAYS if score.instrument == Instrument.UKULELE else _INLAYS
         self.last = len(score.tuning) - 1
         self.strip = Strip(self.y(self.last) + 36)
 
@@ -85,7 +91,7 @@ class _Neck:
         strip.box((start, top), (end, bottom), tone=Tone.WOOD)
         for fret in self.frets:
             wire, middle = self.along(fret), self.along(fret - 0.5)
-            inlays = _INLAYS.get((fret + self.score.capo) % 12, ())
+            inlays = self.inlays.get((fret + self.score.capo) % 12, ())
             for offset in inlays:
                 strip.disc(middle, self.y(self.last / 2 + offset), 4, Tone.RULE)
             strip.line((wire, top), (wire, bottom), thickness=1.5, tone=Tone.RULE)
@@ -99,10 +105,14 @@ class _Neck:
             strip.line((start, y), (end, y), thickness=0.8 + 0.2 * index, tone=Tone.SOFT)
 
     def _note(self, place: _Place, *, hollow: bool) -> None:
-        x = self.along(place.fret - 0.5) if place.fret else self.x(_NAMES_WIDTH + 11)
+        along = place.fret if place.harmonic else place.fret - 0.5
+        x = self.along(along) if place.fret else self.x(_NAMES_WIDTH + 11)
         y, name = self.y(place.string - 1), note_name(place.midi, self.score, octave=False)
         tone = Tone.ACCENT if place.midi % 12 == key_of(self.score).tonic else Tone.INK
-        if hollow:
+        if place.harmonic:  # a diamond, over the wire that the finger touches
+            self.strip.polygon((x - 13, y), (x, y - 12), (x + 13, y), (x, y + 12), tone=tone)
+            hollow = False
+        elif hollow:
             self.strip.ring(x, y, 10.2, 1.2, tone)
         else:
             self.strip.disc(x, y, 10.6, tone)

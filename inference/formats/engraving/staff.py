@@ -107,7 +107,7 @@ class Staff:
             for string in event.dead_strings:
                 self._fret(x, string, "x", Tone.INK, paper)
             for one in event.fretted:
-                self._fret(x, one.string, str(one.fret), Tone.INK, paper)
+                self._fret(x, one.string, one.label, Tone.INK, paper)
                 if one.link_in:
                     self._link(one, previous, x)
             self._bends(event.fretted, x)

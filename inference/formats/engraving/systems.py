@@ -12,6 +12,7 @@ CLEF_WIDTH = 16
 CHORD_SIZE = 13
 BEND_WIDTH = 13  # of each arrow
 _VIBRATO_WIDTH = 10
+_HARMONIC_WIDTH = 18
 _BAR_PADDING = 12
 _MOST_STRETCH_OF_LAST, _EASY_STRETCH = 1.6, 1.25  # a last line too short to justify is eased
 _UNITS_PER_TICK_IN_FREE_TIME = 1.9
@@ -104,6 +105,7 @@ def _width(event: Event, score: Score) -> float:
     if score.free_time and not event.struck:
         return by_time
     widest = 17.0 if any(one.fret > 9 for one in event.fretted) else 12.0
+    widest += _HARMONIC_WIDTH * any(one.harmonic for one in event.fretted)
     if any(one.link_out for one in event.fretted):
         widest += 8
     if event.struck:

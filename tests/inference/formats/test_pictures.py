@@ -47,8 +47,8 @@ def test_the_sheet_shows_every_fret_apart_and_inside_its_strip(score, width):
     strips = [strip for _, strip in sheet.systems(score, width)]
     shown = Counter()
     for strip in strips:
-        frets = [mark for mark in texts([strip]) if mark.bold and mark.text.isdigit()]
-        shown.update(mark.text for mark in frets)
+        frets = [mark for mark in texts([strip]) if mark.bold and mark.text.strip("<>").isdigit()]
+        shown.update(mark.text.strip("<>") for mark in frets)
         ends = {}
         for (left, _), (right, baseline) in sorted(map(extent, frets)):
             assert left > ends.get(baseline, 0) + 2

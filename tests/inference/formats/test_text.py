@@ -25,7 +25,7 @@ from tests.inference.formats.takes import (
 )
 
 STRING_LINE = re.compile(r"^[A-Ga-g][b# ]?\|(.*)$", re.MULTILINE)
-FRET = re.compile(r"(\d+)(?:b\d+(?:r\d+)?)?")
+FRET = re.compile(r"<?(\d+)>?(?:b\d+(?:r\d+)?)?")
 
 
 def read_back(systems):

@@ -51,7 +51,9 @@ def test_whatever_is_heard_the_tab_can_be_played(heard, tuning, capo):
     placed = [n for n in result.notes if n.string]
     for played in placed:
         assert 0 <= played.fret <= HIGHEST_FRET - capo
-        assert result.tuning[-played.string] + capo + played.fret == played.midi
+        harmonic = Technique.HARMONIC in played.techniques
+        interval = {12: 12, 7: 19, 5: 24}[played.fret] if harmonic else played.fret
+        assert result.tuning[-played.string] + capo + interval == played.midi
         assert played.offset > played.onset
         sounding = [n for n in placed if n.onset <= played.onset < n.offset]
         assert len({n.string for n in sounding}) == len(sounding)
