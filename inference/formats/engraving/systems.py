@@ -12,7 +12,7 @@ CLEF_WIDTH = 16
 CHORD_SIZE = 13
 BEND_WIDTH = 13  # of each arrow
 _VIBRATO_WIDTH = 10
-_HARMONIC_WIDTH = 18
+_BRACKET_WIDTH = 9  # of each around a harmonic
 _BAR_PADDING = 12
 _MOST_STRETCH_OF_LAST, _EASY_STRETCH = 1.6, 1.25  # a last line too short to justify is eased
 _UNITS_PER_TICK_IN_FREE_TIME = 1.9
@@ -83,6 +83,13 @@ def _pieces(measure: Measure, score: Score, room: float) -> Iterator[_Piece]:
 
     def piece(events: Sequence[Event], padding: float) -> _Piece:
         widths = [_width(event, score) for event in events]
+        for index, event in enumerate(events):
+            if event.struck and any(one.harmonic for one in event.fretted):
+                widths[index] += _BRACKET_WIDTH
+                if index:
+                    widths[index - 1] += _BRACKET_WIDTH
+                else:
+                    padding += _BRACKET_WIDTH
         changes = [index for index, event in enumerate(events) if event.chords]
         for first, until in pairwise([*changes, len(events)]):  # each name stays over its own notes
             names = sum(chord_width(mark.name) for mark in events[first].chords)
@@ -105,7 +112,6 @@ def _width(event: Event, score: Score) -> float:
     if score.free_time and not event.struck:
         return by_time
     widest = 17.0 if any(one.fret > 9 for one in event.fretted) else 12.0
-    widest += _HARMONIC_WIDTH * any(one.harmonic for one in event.fretted)
     if any(one.link_out for one in event.fretted):
         widest += 8
     if event.struck:
