@@ -13,6 +13,7 @@ from tabbot.inference.corrections import (
 from tabbot.inference.errors import AudioError, ModelError, NoGuitarError, OptionError, TabbotError
 from tabbot.inference.example import EXAMPLE
 from tabbot.inference.formats import Format, RenderOptions, export
+from tabbot.inference.formats.feedback import export_comparison
 from tabbot.inference.formats.storage import dumps, loads
 from tabbot.inference.hearing.model import Model, load_model
 from tabbot.inference.music.instrument import Instrument, Setup
@@ -21,12 +22,14 @@ from tabbot.inference.music.score import Score
 from tabbot.inference.music.transcription import Transcription
 from tabbot.inference.music.tuning import TUNINGS
 from tabbot.inference.notation import build_score
-from tabbot.inference.pipeline import transcribe
+from tabbot.inference.pipeline import compare, transcribe
+from tabbot.inference.practice.comparison import Comparison, Verdict
 
 __all__ = [
     "EXAMPLE",
     "TUNINGS",
     "AudioError",
+    "Comparison",
     "Format",
     "Instrument",
     "Model",
@@ -39,9 +42,12 @@ __all__ = [
     "Setup",
     "TabbotError",
     "Transcription",
+    "Verdict",
     "build_score",
+    "compare",
     "dumps",
     "export",
+    "export_comparison",
     "load_model",
     "loads",
     "move_beat_one",

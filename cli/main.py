@@ -9,6 +9,7 @@ from tabbot.inference.errors import TabbotError, memory_reported
 
 _COMMANDS = {
     "transcribe": "turn recordings into chords, tab, pictures and files",
+    "compare": "check takes against a tab or a recording, and say what to work on",
     "run": "start the Discord bot, with settings from the environment or .env",
     "doctor": "check the token, intent, model and provider, and print the invite link",
 }
@@ -41,6 +42,10 @@ def _dispatch(argv: list[str]) -> int:
         from tabbot.cli.transcribe import transcribe
 
         return transcribe(argv[1:])
+    if argv[:1] == ["compare"]:
+        from tabbot.cli.compare import compare
+
+        return compare(argv[1:])
 
     parser = argparse.ArgumentParser(
         "tabbot", description="Guitar recordings to chord names, tab and fretboard pictures."

@@ -9,6 +9,7 @@ _SIGNATURES = (
     rb"\A(?:OggS|.{4}ftyp).*written by tabbot",  # the comment tag of a sound or a video
     rb'\A\{"file": .*?"(?:duration|score)": ',
     rb"\A(?:[^\n]+\n){0,12}Key\sof\s[A-G][#b]?\sm(?:aj|in)or,\s(?:\d+\sbpm\sin\s\d|free\stime)",
+    rb"\A(?:[^\n]+\n){0,7}(?:Score\s\d+%:\s\d+\sright|\nThat take doesn't\ssound\slike)",
     rb"\A\{title: [^\n]*\}\n\{key: [^\n]*\}\n(?:\{t[^\n]*\n)*\{comment: [^\n]*[Tt]uning[ }]",
     rb"\A<\?xml.{0,2000}<software>tabbot</software>",
     rb"\A%PDF.*/Creator \(tabbot\)",

@@ -3,16 +3,21 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tabbot.inference.arranging.arrange import arrange
 from tabbot.inference.audio.decoding import MAX_SECONDS, Audio, decode_tracks
 from tabbot.inference.errors import NoGuitarError, memory_reported
+from tabbot.inference.formats import storage
 from tabbot.inference.hearing.model import Model, load_model
 from tabbot.inference.music.instrument import Setup
 from tabbot.inference.music.performance import Performance
 from tabbot.inference.music.transcription import Transcription
 from tabbot.inference.music.tuning import choose_setup
 from tabbot.models import MODEL_FOLDER
+
+if TYPE_CHECKING:
+    from tabbot.inference.practice.comparison import Comparison
 
 
 @memory_reported()
@@ -55,6 +60,41 @@ def transcribe(
     tracks = decode_tracks(source, start=start, end=end, max_seconds=max_seconds)
     heard = _hear(tracks, model)
     return arrange(heard, instrument=instrument, tuning=tuning, capo=capo, tempo=tempo, usual=usual)
+
+
+@memory_reported()
+def compare(
+    reference: bytes | str | Path | Transcription,
+    take: bytes | str | Path | Transcription,
+    *,
+    model: Model | str | Path | None = None,
+    max_seconds: float = MAX_SECONDS,
+) -> "Comparison":
+    """What was right, wrong, early and late in a take of a piece.
+
+    Args:
+        reference: A transcription, or the bytes or path of a tab file, saved tab or recording.
+        take: The same, but usually a recording.
+        model: As for `transcribe`.
+        max_seconds: The longest stretch of sound to accept.
+
+    Raises:
+        TabbotError: With one sentence that can be shown to the player.
+    """
+    from tabbot.inference.practice.comparing import compare_take
+
+    return compare_take(opened(reference, model, max_seconds), opened(take, model, max_seconds))
+
+
+def opened(
+    source: bytes | str | Path | Transcription, model: Model | str | Path | None, max_seconds: float
+) -> Transcription:
+    """The transcription that a source is, holds or comes to."""
+    if isinstance(source, Transcription):
+        return source
+    if saved := storage.saved_bytes(Path(source) if isinstance(source, str) else source):
+        return storage.loads(saved)
+    return transcribe(source, model=model, max_seconds=max_seconds)
 
 
 def _hear(tracks: Iterator[Audio], model: Model | str | Path | None) -> Performance:

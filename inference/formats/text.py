@@ -55,7 +55,7 @@ def chord_sheet(score: Score, width: int, easy_shapes: bool = False) -> list[str
     parts = [
         _strum_lines(score, width),
         list(_bar_lines(score, width)),
-        _flow([entry.ljust(entry_width) for entry in entries], width),
+        flow([entry.ljust(entry_width) for entry in entries], width),
     ]
     return [
         "\n".join(lines[first : first + _MOST_ROWS_IN_BLOCK])
@@ -73,7 +73,7 @@ def write(score: Score, options: RenderOptions) -> bytes:
     else:
         ruler = ["[0:00] time"] if score.free_time else ["[1] bar", ". beat"]
         blocks += tab_systems(score, width)
-        blocks.append("\n".join(_flow(ruler + legend_entries(score), width)))
+        blocks.append("\n".join(flow(ruler + legend_entries(score), width)))
     return ("\n\n".join(blocks) + "\n").encode()
 
 
@@ -88,7 +88,7 @@ def _strum_lines(score: Score, width: int) -> list[str]:
 
 def _bar_lines(score: Score, width: int) -> Iterator[str]:
     if score.free_time:
-        yield from _flow(progression(score), width)
+        yield from flow(progression(score), width)
         return
     gutter = len(str(score.bars[-1].number))
     cell_width = max(map(len, progression(score)))
@@ -115,7 +115,7 @@ def _bar_lines(score: Score, width: int) -> Iterator[str]:
             yield from rows(section, first, across)
 
 
-def _flow(entries: Sequence[str], width: int) -> list[str]:
+def flow(entries: Sequence[str], width: int) -> list[str]:
     """Lines of whole entries. Only an entry longer than a line is broken."""
     lines: list[str] = []
     for entry in entries:

@@ -5,4 +5,4 @@ of the corpus as a third argument.
 """
 
 NEED_CORPUS = ("conditions", "rendered", "not-guitar")
-SUITES = ("takes", "strums", *NEED_CORPUS, "fingering", "tuning", "rhythm", "paper")
+SUITES = ("takes", "strums", *NEED_CORPUS, "fingering", "tuning", "rhythm", "compare", "paper")

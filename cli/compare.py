@@ -1,0 +1,88 @@
+"""`tabbot compare`."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from tabbot.cli.destinations import STANDARD_STREAM, Destination
+from tabbot.cli.file_names import expanded, format_named_by
+from tabbot.inference.errors import ModelError, OptionError, TabbotError
+from tabbot.inference.formats import WIDE_WIDTH, Format, RenderOptions
+from tabbot.inference.formats.feedback import FEEDBACK_FORMATS, check_format, export_comparison
+from tabbot.inference.music.times import parse_time
+
+
+def compare(argv: Sequence[str]) -> int:
+    """Returns the exit status: 1 if a take failed, 2 if nothing could be tried."""
+    try:
+        return 0 if _run(_parser().parse_intermixed_args(argv)) else 1
+    except TabbotError as error:
+        print(error, file=sys.stderr)
+        return 2
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "tabbot compare",
+        usage="%(prog)s REFERENCE TAKE... [options]",
+        description="Check takes against a tab or a recording, and say what to work on.",
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add("reference", metavar="REFERENCE", help="a tab file, a file from --save, or a recording")
+    add("takes", nargs="+", metavar="TAKE", help="audio or video; - is stdin")
+    formats = [format.value for format in FEEDBACK_FORMATS]
+    add("-f", "--format", type=str.lower, choices=formats, help="else as --output's name, or text")
+    add("-o", "--output", metavar="PATH", help="a file, a folder, or - for stdout")
+    add("--width", type=int, default=WIDE_WIDTH, metavar="N", help="of text (%(default)s)")
+    add("--instrument", metavar="NAME", help="the reference's part: guitar, bass or ukulele")
+    add("--max-length", default="15:00", metavar="T", help="refuse more than this (%(default)s)")
+    add("--model", metavar="PATH", help="an ONNX file, or paper for the bundled baseline")
+    add("--device", choices=("auto", "cpu"), default="auto", help="auto uses CUDA if it loads")
+    return parser
+
+
+def _run(given: argparse.Namespace) -> bool:
+    """Whether every take was compared. One that fails gets a sentence, and the rest go on."""
+    names, max_seconds = expanded(given.takes), parse_time(given.max_length)
+    if [given.reference, *names].count(STANDARD_STREAM) > 1:
+        raise OptionError("Only one file can come from standard input.")
+    format = check_format(Format(given.format or format_named_by(given.output)))
+    options, printed = RenderOptions(width=given.width), format != Format.PNG
+    kept = [given.reference, *names, *([given.model] if given.model else ())]
+    output = given.output or (STANDARD_STREAM if printed else ".")
+    destination = Destination(output, format.suffix, names, kept=kept, joined=printed)
+
+    # Imported here, so that a mistake in the options is answered at once.
+    from tabbot.inference import pipeline
+    from tabbot.inference.corrections import set_instrument
+    from tabbot.inference.hearing.model import load_model
+
+    model = load_model(pipeline.model_path(given.model), device=given.device)
+    try:
+        reference = pipeline.opened(_source(given.reference), model, max_seconds)
+    except TabbotError as error:
+        raise OptionError(f"{given.reference}: {error}") from error
+    if given.instrument:
+        reference = set_instrument(reference, given.instrument)
+    failures = 0
+    for name in names:
+        title = name if format == Format.JSON else Path(name).stem
+        title = os.fsencode(title).decode(errors="replace")  # a name need not be valid Unicode
+        try:
+            result = pipeline.compare(
+                reference, _source(name), model=model, max_seconds=max_seconds
+            )
+            destination.write(name, export_comparison(result, format, title=title, options=options))
+        except ModelError:
+            raise
+        except TabbotError as error:
+            print(f"{name}: {error}", file=sys.stderr)
+            failures += 1
+    return not failures
+
+
+def _source(name: str) -> bytes | Path:
+    return sys.stdin.buffer.read() if name == STANDARD_STREAM else Path(name)

@@ -1,0 +1,1 @@
+"""A take against a reference: where the player is in it, and what went wrong."""
