@@ -10,7 +10,14 @@ from tabbot.inference.corrections import (
     set_metre,
     set_tempo,
 )
-from tabbot.inference.errors import AudioError, ModelError, NoGuitarError, OptionError, TabbotError
+from tabbot.inference.errors import (
+    AudioError,
+    ModelError,
+    NoGuitarError,
+    OptionError,
+    TabbotError,
+    TabFileError,
+)
 from tabbot.inference.example import EXAMPLE
 from tabbot.inference.formats import Format, RenderOptions, export
 from tabbot.inference.formats.feedback import export_comparison
@@ -40,6 +47,7 @@ __all__ = [
     "RenderOptions",
     "Score",
     "Setup",
+    "TabFileError",
     "TabbotError",
     "Transcription",
     "Verdict",

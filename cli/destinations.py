@@ -64,7 +64,7 @@ class Destination:
                     self._check_replaceable()
             check_suffix(self._path, suffix)
 
-    def write(self, name: str, content: bytes, *, update: bool = False) -> None:
+    def write(self, name: str, content: bytes) -> None:
         """Writes the result for the input `name`."""
         if self._started and self._suffix != ".json" and (self._stream or self._one_file):
             content = b"\n" + content

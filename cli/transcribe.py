@@ -50,7 +50,12 @@ def _parser() -> argparse.ArgumentParser:
         allow_abbrev=False,
     )
     add = parser.add_argument
-    add("files", nargs="*", metavar="FILE", help="audio, video or a file from --save; - is stdin")
+    add(
+        "files",
+        nargs="*",
+        metavar="FILE",
+        help="audio, video, a tab file or one from --save; - is stdin",
+    )
     add("--example", action="store_true", help="use the bundled recording")
 
     add = parser.add_argument_group("output").add_argument

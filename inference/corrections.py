@@ -11,6 +11,7 @@ from numbers import Real
 from tabbot.inference.arranging.arrange import rearranged
 from tabbot.inference.arranging.harmony import parse_chord
 from tabbot.inference.arranging.instruments import with_setup
+from tabbot.inference.arranging.pace import follows_its_tempo, with_tempo
 from tabbot.inference.arranging.rhythm.edits import beats_per_found_beat, check_tempo
 from tabbot.inference.errors import OptionError
 from tabbot.inference.music.chord import ChordSpan
@@ -56,7 +57,9 @@ def scale_tempo(transcription: Transcription, factor: float) -> Transcription:
 
 
 def set_tempo(transcription: Transcription, bpm: float) -> Transcription:
-    """Finds the beats again at this tempo."""
+    """Finds the beats again at this tempo. A tab file is played at it instead."""
+    if follows_its_tempo(transcription.performance):
+        return with_tempo(transcription, bpm)
     counting = replace(transcription.choices.counting, tempo=check_tempo(bpm), factor=None)
     if counting.shift:  # at about twice the tempo, the same moment is twice as many beats on
         octaves = round(log2(bpm / transcription.found_rhythm.tempo))

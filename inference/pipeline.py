@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from tabbot.inference.arranging.arrange import arrange
 from tabbot.inference.audio.decoding import MAX_SECONDS, Audio, decode_tracks
 from tabbot.inference.errors import NoGuitarError, memory_reported
 from tabbot.inference.formats import storage
+from tabbot.inference.formats.reading import read_tab
 from tabbot.inference.hearing.model import Model, load_model
 from tabbot.inference.music.instrument import Setup
 from tabbot.inference.music.performance import Performance
@@ -34,10 +35,10 @@ def transcribe(
     max_seconds: float = MAX_SECONDS,
     usual: Setup | None = None,
 ) -> Transcription:
-    """Notes with strings and frets, chords and beats from a recording.
+    """Notes with strings and frets, chords and beats from a recording or a tab file.
 
     Args:
-        source: The bytes or the path of an audio or video file. Never an address.
+        source: The bytes or the path of an audio, video or tab file. Never an address.
         model: A loaded model, an ONNX file or "paper". The default is loaded once and kept.
         instrument: "guitar", "bass" or "ukulele": the part to show. If none was heard, the take
             is arranged for it. Worked out if None.
@@ -57,9 +58,16 @@ def transcribe(
     if isinstance(source, str):
         source = Path(source)
     start = float(start)  # a NumPy number could not be stored
-    tracks = decode_tracks(source, start=start, end=end, max_seconds=max_seconds)
-    heard = _hear(tracks, model)
-    return arrange(heard, instrument=instrument, tuning=tuning, capo=capo, tempo=tempo, usual=usual)
+    span: dict[str, Any] = {"start": start, "end": end, "max_seconds": max_seconds}
+    said: dict[str, Any] = {
+        "instrument": instrument,
+        "tuning": tuning,
+        "capo": capo,
+        "tempo": tempo,
+    }
+    if tab := read_tab(source, **said, **span):
+        return tab
+    return arrange(_hear(decode_tracks(source, **span), model), **said, usual=usual)
 
 
 @memory_reported()

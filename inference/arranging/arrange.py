@@ -46,11 +46,12 @@ def arrange(
     performance = replace(performance, parts=tuple(settled))
     found = _found_rhythm(performance, choices.counting.tempo)
     chords = chord_changes(performance, found)
+    written_key = performance.written and performance.written.key
     return Transcription(
         performance,
         choices,
         found,
-        Song(found, find_key(performance.notes, chords), chords),
+        Song(found, written_key or find_key(performance.notes, chords), chords),
         tuple(
             _part(performance, index, choices, chords) for index in range(len(performance.parts))
         ),

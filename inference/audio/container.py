@@ -12,7 +12,7 @@ import numpy as np
 from tabbot.inference.audio.ogg_chain import links
 from tabbot.inference.errors import AudioError
 
-UNREADABLE = "That file is damaged, or is not an audio or video file."
+UNREADABLE = "That file is damaged, or is not an audio or video file, nor a tab that I can read."
 
 _FORMATS = "aac,ac3,aiff,amr,asf,au,avi,caf,flac,flv,matroska,mov,mp3,mpeg,mpegts,ogg,w64,wav,wv"
 _CODECS = re.compile("aac|e?ac3|(ad)?pcm_|alac|amr|flac|gsm|mp[23]|opus|vorbis|wavpack|wma")

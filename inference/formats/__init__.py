@@ -3,7 +3,7 @@
 from importlib import import_module
 from types import ModuleType
 
-from tabbot.inference.errors import OptionError
+from tabbot.inference.errors import OptionError, memory_reported
 from tabbot.inference.formats.json_record import json_line
 from tabbot.inference.formats.options import (
     DEFAULTS,
@@ -21,6 +21,7 @@ __all__ = ["PHONE_WIDTH", "WIDE_WIDTH", "Format", "RenderOptions", "export", "ex
 _WITH_TRACKS = (Format.GP5, Format.MUSICXML, Format.MIDI)  # these hold every part
 
 
+@memory_reported()
 def export(
     transcription: Transcription,
     format: Format,

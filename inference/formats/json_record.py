@@ -31,6 +31,7 @@ def json_line(transcription: Transcription, score: Score) -> bytes:
         ],
         "swing": rhythm.swing,
         "free_time": rhythm.free_time,
+        "has_rhythm": transcription.has_rhythm,
         "key": score.key_name,
         "instrument": transcription.instrument,
         "instruments": transcription.instruments,

@@ -1,4 +1,4 @@
-"""A MusicXML 3.1 part on a tab staff, with each note's pitch, string and fret."""
+"""A MusicXML part on a tab staff, with each note's pitch, string and fret."""
 
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
@@ -20,7 +20,7 @@ from tabbot.inference.music.score import TICKS_PER_QUARTER, Bar, ChordMark, Scor
 
 _PROLOGUE = (
     '<?xml version="1.0" encoding="UTF-8"?>\n'
-    '<!DOCTYPE score-partwise PUBLIC "-//Recordare//DTD MusicXML 3.1 Partwise//EN"'
+    '<!DOCTYPE score-partwise PUBLIC "-//Recordare//DTD MusicXML {version} Partwise//EN"'
     ' "http://www.musicxml.org/dtds/partwise.dtd">\n'
 )
 _TYPES = {1: "whole", 2: "half", 4: "quarter", 8: "eighth", 16: "16th", 32: "32nd", 64: "64th"}
@@ -50,14 +50,19 @@ _LEGATO = {"h": "hammer-on", "p": "pull-off"}
 
 
 def write(score: Score, options: RenderOptions, others: Sequence[Score] = ()) -> bytes:
-    root = Element("score-partwise", version="3.1")
+    version = "4.0" if score.swing else "3.1"  # older programs know only 3.1, which has no swing
+    root = Element("score-partwise", version=version)
     _add(root, "work/work-title", clean_title(score))
-    _add(root, "identification/encoding/software", "tabbot")
+    about = _add(root, "identification")
+    _add(about, "encoding/software", "tabbot")
+    remarks = _add(about, "miscellaneous")
+    for remark in score.remarks:
+        _add(remarks, "miscellaneous-field", remark, name="remark")
     _add(root, "part-list")
     for number, part in enumerate([score, *others], start=1):
         _part(root, f"P{number}", part)
     indent(root, " ")
-    return f"{_PROLOGUE}{tostring(root, encoding='unicode')}\n".encode()
+    return f"{_PROLOGUE.format(version=version)}{tostring(root, encoding='unicode')}\n".encode()
 
 
 def _part(root: Element, name: str, score: Score) -> None:
@@ -135,6 +140,10 @@ def _opening(measure: Element, score: Score) -> None:
     _tempo(measure, score.bars[0])
     if score.swing or score.free_time:
         _words(measure, "Swing" if score.swing else "Free time")
+    if score.swing:  # outside the direction, where alphaTab would not look for it
+        swing = _add(measure, "sound/swing")
+        for tag, value in (("first", 2), ("second", 1), ("swing-type", "eighth")):
+            _add(swing, tag, value)
 
 
 def _time(time: Element, bar: Bar) -> None:
@@ -170,6 +179,8 @@ def _fill(element: Element, measure: Measure, score: Score, words: dict[Event, l
             _words(element, label)
         if event.struck and event.unplayable:
             _words(element, unplayable_text(event.unplayable, score))
+        if event.dead_strings and not event.fretted:
+            _words(element, "x")
         _column(element, event, score, brackets.get(index, ()))
 
 
@@ -214,6 +225,8 @@ def _column(measure: Element, event: Event, score: Score, brackets: Sequence[str
     for element in measure[first:]:
         if len(element[-1]) == 0:
             del element[-1]
+        if event.palm_muted:
+            _add(element, "play/mute", "palm")
 
 
 def _note(
@@ -241,6 +254,8 @@ def _note(
         _add(modification, "normal-notes", 2)
     if dead:
         _add(note, "notehead", "x")
+        # alphaTab and MuseScore ignore that on a tab staff, and would show and play an open string.
+        note.attrib |= {"print-object": "no", "dynamics": "2"}
     notations = _add(note, "notations")
     for kind in ties:
         _add(notations, "tied", type=kind)

@@ -7,6 +7,7 @@ from operator import attrgetter
 from tabbot.inference.music.chord import ChordSpan
 from tabbot.inference.music.instrument import Instrument, Tuning
 from tabbot.inference.music.song import Rhythm
+from tabbot.inference.music.written import Written, WrittenStrike
 
 
 class Technique(StrEnum):
@@ -67,6 +68,7 @@ class HeardPart:
     tuning: Tuning | None = None  # as a file gives it, or once it has been worked out
     capo: int = 0
     written: bool = False  # read from a file: no note is missing, and its strings are meant
+    strikes: tuple[WrittenStrike, ...] = ()  # where the file has bars
 
     @property
     def sure(self) -> bool:
@@ -83,6 +85,7 @@ class Performance:
     pulses: tuple[Pulse, ...] = ()
     cents: float = 0.0  # how far the music is from A = 440 Hz; the notes are already corrected
     rhythm: Rhythm | None = None  # where a file gives it
+    written: Written | None = None  # None: heard in a recording
 
     @property
     def notes(self) -> tuple[Note, ...]:

@@ -111,6 +111,11 @@ class Transcription:
         return tuple(dict.fromkeys(part.instrument for part in self.performance.parts))
 
     @property
+    def has_rhythm(self) -> bool:
+        """False for a tab file that gives only the order of its notes or chords."""
+        return self.performance.written is None or self.performance.written.has_rhythm
+
+    @property
     def notes(self) -> tuple[Note, ...]:
         return self.part.notes
 

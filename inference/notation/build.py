@@ -23,6 +23,7 @@ from tabbot.inference.notation.remarks import is_doubtful, take_remarks
 from tabbot.inference.notation.strikes import Strike, find_strikes
 from tabbot.inference.notation.timing import with_changes_marked, with_played_tempos
 from tabbot.inference.notation.values import split_values
+from tabbot.inference.notation.written import keeps_written_bars, written_bars
 
 LONGEST_REST = 2  # bars; a longer silence is written as one bar
 
@@ -45,6 +46,11 @@ def build_tracks(transcription: Transcription, *, title: str = "") -> list[Score
 
 def _scores(views: Sequence[Transcription], title: str) -> list[Score]:
     """`views` are one transcription, each showing another part."""
+    if keeps_written_bars(views[0]):
+        return [
+            _score(view, title, ((bar, bar.end - bar.start) for bar in written_bars(view)))
+            for view in views
+        ]
     performance = views[0].performance
     parts = [view.part for view in views]
     strikes = [find_strikes(part.notes, part.dead_notes, len(part.tuning)) for part in parts]
@@ -70,7 +76,8 @@ def _laid_out(
     if not strikes:
         return [], _empty_bars(transcription, grid)
     rhythm, times = transcription.rhythm, [strike.centre for strike in strikes]
-    exact = transcription.performance.rhythm is not None
+    written = transcription.performance.written  # one without bars has its timing as played
+    exact = transcription.performance.rhythm is not None and not (written and not written.bars)
     ticks = quantise(times, grid, swing=rhythm.swing, free_time=rhythm.free_time, exact=exact)
     return ticks, lay_out(strikes, ticks, grid)
 
@@ -80,9 +87,10 @@ def _score(
     title: str,
     timed: Iterator[tuple[Bar, float | None]],
     *,
-    shortened: bool,
+    shortened: bool = False,
 ) -> Score:
     rhythm, part = transcription.rhythm, transcription.part
+    written = transcription.performance.written
     bars, lengths = zip(*timed, strict=True)
     follows_player = transcription.choices.counting.tempo is None
     return Score(
@@ -104,6 +112,7 @@ def _score(
         capo=part.capo,
         shapes=played_shapes(transcription),
         remarks=(
+            *(written.remarks if written else ()),
             *instrument_remarks(transcription),
             *take_remarks(transcription, shortened=shortened),
             *fingering_remarks(transcription),

@@ -18,9 +18,11 @@ def chord_changes(
     performance: Performance, rhythm: Rhythm, renamed: Sequence[ChordSpan] = ()
 ) -> tuple[ChordSpan, ...]:
     """Chords that cover the take and change on beats, with the player's renamings on top."""
-    spans = _merged(_bridge_short_gaps(_merged(performance.chords)))
-    if not rhythm.free_time and len(rhythm.beats) > 1:
-        spans = _merged(_on_beats(spans, rhythm))
+    spans = _merged(performance.chords)
+    if not performance.written:  # a file's chords change where it says
+        spans = _merged(_bridge_short_gaps(spans))
+        if not rhythm.free_time and len(rhythm.beats) > 1:
+            spans = _merged(_on_beats(spans, rhythm))
     for renaming in renamed:
         before = [replace(span, end=min(span.end, renaming.start)) for span in spans]
         after = [replace(span, start=max(span.start, renaming.end)) for span in spans]

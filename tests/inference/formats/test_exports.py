@@ -220,3 +220,13 @@ def test_text_and_json_load_no_export_library():
     code = "import sys, tabbot.inference.formats.text\n"
     code += f"print(sorted({libraries} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
+
+
+def test_musicxml_swings_and_never_shows_a_dead_note_as_an_open_string():
+    swung = take([note(0, 0.5, 6, 3), note(1, 1, 6, 5)], dead=(0.64,), swing=True)
+    root = ElementTree.fromstring(export(swung, Format.MUSICXML))
+    assert root.get("version") == "4.0"
+    assert [one.text for one in root.find("part/measure/sound/swing")] == ["2", "1", "eighth"]
+    (dead,) = root.findall(".//note[notehead='x']")
+    assert (dead.get("print-object"), dead.get("dynamics")) == ("no", "2")
+    assert "x" in [words.text for words in root.iter("words")]

@@ -1,0 +1,167 @@
+"""A Standard MIDI File, through mido."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from io import BytesIO
+from itertools import accumulate
+from math import ceil
+from typing import Any
+
+import numpy as np
+from mido import MidiFile, tempo2bpm
+
+from tabbot.inference.errors import TabFileError
+from tabbot.inference.formats.reading.sheet import (
+    BarHeader,
+    Sheet,
+    SheetBar,
+    SheetNote,
+    Timing,
+    Track,
+    bend_of,
+    check_size,
+    quarters,
+)
+from tabbot.inference.music.performance import Technique
+from tabbot.inference.music.score import TICKS_PER_QUARTER
+from tabbot.inference.music.song import Key, Metre
+from tabbot.inference.music.tuning import pitch_class
+
+_DRUMS = 9
+_MOST_TRACKS = 64
+_ON_THE_GRID = 0.95  # share of the onsets, for a file to count as written
+_NEAR_THE_GRID = 0.5  # how closely onsets gather on sixteenths or triplets, from 0 to 1
+_VIBRATO = 0.1  # semitones to either side
+
+
+@dataclass(slots=True)
+class _Channel:
+    program: int | None = None
+    bend_range: int = 2
+    parameter: dict[int, int] = field(default_factory=dict)
+    bend: float = 0  # semitones
+    sounding: dict[int, tuple[SheetNote, list[float]]] = field(default_factory=dict)  # by pitch
+
+
+def read(content: bytes) -> Sheet:
+    try:
+        file = MidiFile(file=BytesIO(content[content.index(b"MThd") :]), clip=True)
+    except MemoryError:
+        raise
+    except Exception as error:  # mido has no error of its own for damage
+        raise ValueError from error
+    if file.ticks_per_beat <= 0:
+        raise TabFileError("That MIDI file is timed in frames: export it with beats and bars.")
+    events = sorted(
+        (
+            (tick / file.ticks_per_beat, number, message)
+            for number, track in enumerate(file.tracks)
+            for tick, message in zip(accumulate(one.time for one in track), track, strict=True)
+        ),
+        key=lambda event: event[0],
+    )
+    voices = dict(sorted(_voices(events).items(), key=lambda pair: pair[0][0])[:_MOST_TRACKS])
+    notes = [note for voice in voices.values() for note in voice]
+    timing = _timing(np.array([note.start for note in notes]))
+    end = max((note.start + note.length * 0.8 for note in notes), default=0)
+    starts, headers = zip(*_headers(events, end), strict=True)
+    tracks = []
+    for (number, program), voice in voices.items():
+        bars = [SheetBar() for _ in headers]
+        for note in voice:
+            index = bisect_right(starts, note.start + 1e-6) - 1
+            if timing == Timing.EXACT:  # notes are commonly let go a little early
+                note.length = _written_length(note.length)
+            note.start = max(note.start - starts[index], 0)
+            bars[index].notes.append(note)
+        tracks.append(Track(bars, file.tracks[number].name, program))
+    keys = [message.key for _, _, message in events if message.type == "key_signature"]
+    key = Key(pitch_class(keys[0]), keys[0].endswith("m")) if keys else None
+    return Sheet(list(headers), tracks, timing, key, key_is_signature=True)
+
+
+def _voices(events: list[tuple[float, int, Any]]) -> dict[tuple[int, int | None], list[SheetNote]]:
+    """Notes by track and program, since a guitar often takes a channel for each string."""
+    voices = defaultdict(list)
+    channels: dict[int, _Channel] = defaultdict(_Channel)
+    for time, track, message in events:
+        if (number := getattr(message, "channel", _DRUMS)) == _DRUMS:
+            continue
+        channel, kind = channels[number], message.type
+        if kind in ("note_on", "note_off"):
+            struck = kind == "note_on" and message.velocity > 0
+            before = channel.sounding.get(message.note)
+            # The end of a note may be listed after the start of the next at the same moment.
+            if before and before[0].start < time:
+                _finish(*channel.sounding.pop(message.note), time)
+            if struck:
+                note = SheetNote(time, 1 / 4, midi=message.note)
+                channel.sounding[message.note] = note, [channel.bend]
+                voices[track, channel.program].append(note)
+        elif kind == "pitchwheel":
+            channel.bend = message.pitch / 8192 * channel.bend_range
+            for note, curve in channel.sounding.values():
+                curve[:] = [channel.bend] if note.start == time else _outline(curve, channel.bend)
+        elif kind == "program_change":
+            channel.program = message.program
+        elif kind == "control_change":
+            channel.parameter[message.control] = message.value
+            if (
+                message.control == 6
+                and channel.parameter.get(100) == channel.parameter.get(101) == 0
+            ):
+                channel.bend_range = message.value
+    return voices
+
+
+def _outline(curve: list[float], bend: float) -> list[float]:
+    """The lowest, the highest and the last two of a note's bends."""
+    return [min(*curve, bend), max(*curve, bend), curve[-1], bend]
+
+
+def _finish(note: SheetNote, curve: list[float], time: float) -> None:
+    note.length = time - note.start
+    if len(curve) > 1:
+        # The wheel is often centred in one jump as the note ends, which is no release.
+        note.bend, note.bend_released = bend_of(curve[:-1])
+        if not note.bend and curve[0] < -_VIBRATO and curve[1] > _VIBRATO:
+            note.marks = frozenset({Technique.VIBRATO})
+
+
+def _timing(onsets: np.ndarray) -> Timing:
+    ticks = onsets * TICKS_PER_QUARTER
+    if not len(ticks) or np.mean(np.abs(ticks - np.rint(ticks)) < 0.02) >= _ON_THE_GRID:
+        return Timing.EXACT
+    gathered = max(np.cos(2 * np.pi * parts * onsets).mean() for parts in (2, 3, 4))
+    return Timing.TO_A_CLICK if gathered >= _NEAR_THE_GRID else Timing.PLAYED
+
+
+def _written_length(length: float) -> float:
+    ticks = length * TICKS_PER_QUARTER
+    if abs(ticks - round(ticks)) < 0.02:
+        return length
+    step = 12 if ticks > 18 else 6 if ticks > 8 else 2
+    return ceil(ticks / step - 0.1) * step / TICKS_PER_QUARTER
+
+
+def _headers(events: list[tuple[float, int, Any]], end: float) -> Iterator[tuple[float, BarHeader]]:
+    changes = [
+        (time, one) for time, _, one in events if one.type in ("set_tempo", "time_signature")
+    ]
+    changes.reverse()
+    start, count, metre, next_metre = 0.0, 0, Metre(), None
+    while start < end or not count:
+        header = BarHeader(next_metre or metre)
+        while changes and changes[-1][0] < start + quarters(header.metre) - 1e-6:
+            time, change = changes.pop()
+            if change.type == "set_tempo":
+                header.tempos.append((time - start, tempo2bpm(change.tempo)))
+                continue
+            next_metre = Metre(change.numerator, change.denominator)
+            if time <= start + 1e-6:
+                header.metre = next_metre
+        yield start, header
+        metre, start, count = header.metre, start + quarters(header.metre), count + 1
+        check_size(bars=count)

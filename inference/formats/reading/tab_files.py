@@ -1,0 +1,179 @@
+"""Tells a tab file from a recording by its content, and hands it to its reader."""
+
+import json
+import math
+import re
+import zlib
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib import import_module
+from io import BytesIO
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tabbot.inference.arranging.arrange import arrange
+from tabbot.inference.arranging.pace import follows_its_tempo, with_tempo
+from tabbot.inference.errors import OptionError, TabFileError, TooLongError, memory_reported
+from tabbot.inference.music.instrument import Instrument
+from tabbot.inference.music.performance import Performance
+from tabbot.inference.music.times import check_span, format_time
+from tabbot.inference.music.transcription import Transcription
+from tabbot.inference.music.tuning import parse_instrument
+
+if TYPE_CHECKING:
+    from tabbot.inference.formats.reading.sheet import Sheet
+
+_HEAD = 1024  # bytes that settle what a file is
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_MOST_BYTES = {"gp5": 1 << 20, "midi": 1 << 20, "text": 1 << 19, "json_record": 8 << 20}
+_MOST_OTHERWISE = 64 << 20  # a .gp may carry a backing track, which is never unpacked
+_KINDS = {
+    "gp5": rb".(FICHIER GUITARE? PRO|CLIPBOARD G)",
+    "midi": rb"MThd|RIFF....RMID",
+    "zip": rb"PK\x03\x04",
+    "json_record": rb'\{\s*"file":',
+}
+_NOT_READ = {
+    rb"BCF[ZS]": "Guitar Pro 6 (.gpx) files: export it as .gp, .gp5 or MusicXML",
+    rb"ptab": "Power Tab files: export it as MusicXML or MIDI",
+    rb".\x00T\x00u\x00x\x00G": "TuxGuitar files: export it as .gp5",
+    rb"%PDF": "tabs from a PDF: give me the file that it was made from, or paste it as text",
+    rb"\{\\rtf": "rich text: save it as plain text",
+}
+_NOT_READ_INSIDE = {
+    ".mscx": "MuseScore files: export it as MusicXML",
+    "content.xml": "that kind of file: export it as .gp5, MusicXML or plain text",
+    "word/document.xml": "Word files: save it as plain text",
+}
+# What parsing does with nonsense. XML's own error is a SyntaxError.
+_DAMAGE = (ValueError, LookupError, ArithmeticError, SyntaxError, TypeError, StopIteration)
+
+
+@memory_reported()
+def read_tab(
+    source: bytes | Path,
+    *,
+    instrument: str | None = None,
+    tuning: str | Sequence[int] | None = None,
+    capo: int | None = None,
+    tempo: float | None = None,
+    start: float = 0,
+    end: float | None = None,
+    max_seconds: float = math.inf,
+) -> Transcription | None:
+    """A tab file's transcription, or None for anything else. The options are `transcribe`'s.
+
+    Raises:
+        TabbotError: If it is a tab file, but a damaged or oversized one, or of a kind not read.
+    """
+    check_span(start, end)
+    wanted = None if instrument is None else parse_instrument(instrument)
+    if not (kind := _kind(_content(source, _HEAD))):
+        return None
+    most = _MOST_BYTES.get(kind, _MOST_OTHERWISE)
+    if len(content := _content(source, most + 1)) > most:
+        raise TabFileError(
+            f"That file is too large to be a tab: its kind may have {most >> 10} kB."
+        )
+    try:
+        performance = _performance(kind, content, wanted, tuning, start, end)
+    except _DAMAGE as error:
+        raise TabFileError("That tab file is damaged.") from error
+    if performance is None:
+        return None
+    counted_at = None if follows_its_tempo(performance) else tempo
+    transcription = arrange(
+        performance, instrument=wanted, tuning=tuning, capo=capo, tempo=counted_at
+    )
+    if tempo is not None and counted_at is None:
+        transcription = with_tempo(transcription, tempo)
+    if transcription.performance.end - transcription.performance.start > max_seconds:
+        raise TooLongError(
+            f"That tab plays for longer than {format_time(max_seconds)}, which is the limit: "
+            "choose a part of it with a start and an end."
+        )
+    return transcription
+
+
+def _content(source: bytes | Path, most: int) -> bytes:
+    """A path that cannot be read is left for the audio decoder to report."""
+    if isinstance(source, bytes):
+        return source[:most]
+    with suppress(OSError):
+        if source.is_file():  # looking into a pipe would use up its first bytes
+            with source.open("rb") as file:
+                return file.read(most)
+    return b""
+
+
+def _kind(head: bytes) -> str | None:
+    for signature, advice in _NOT_READ.items():
+        if re.match(signature, head, re.DOTALL):
+            raise TabFileError(f"I don't read {advice}.")
+    for kind, signature in _KINDS.items():
+        if re.match(signature, head, re.DOTALL):
+            return kind
+    text = _decoded(head).lstrip()
+    if not text or _CONTROL.search(text):
+        return None
+    return "xml" if re.match(r"<(\?xml|!DOCTYPE score|score-|GPIF)", text) else "text"
+
+
+def _decoded(content: bytes) -> str:
+    # JSON's rule knows every byte-order mark. What it garbles of older encodings is only lyrics.
+    return content.decode(json.detect_encoding(content), errors="replace")
+
+
+def _performance(
+    kind: str,
+    content: bytes,
+    instrument: Instrument | None,
+    tuning: str | Sequence[int] | None,
+    start: float,
+    end: float | None,
+) -> Performance | None:
+    from tabbot.inference.formats.reading.performance import performance_of
+
+    if kind in ("xml", "zip"):
+        sheet = _from_xml(content, zipped=kind == "zip")
+    else:
+        reader = import_module(f"{__package__}.{kind}")
+        if kind == "json_record":
+            if start or end:
+                raise OptionError("A start and an end need the recording, not its JSON.")
+            return reader.read(content)
+        is_text = kind == "text"
+        sheet = (
+            reader.read(_decoded(content), instrument, tuning) if is_text else reader.read(content)
+        )
+    return sheet and performance_of(sheet, start, math.inf if end is None else end)
+
+
+def _from_xml(content: bytes, *, zipped: bool) -> "Sheet | None":
+    from zipfile import BadZipFile, ZipFile
+
+    from tabbot.inference.formats.reading import gp, musicxml
+    from tabbot.inference.formats.reading.xml_files import parse_member, parse_xml
+
+    if not zipped:
+        root = parse_xml(content.lstrip(b" \t\r\n"))
+    else:
+        try:
+            with ZipFile(BytesIO(content)) as archive:
+                names = archive.namelist()
+                for ending, advice in _NOT_READ_INSIDE.items():
+                    if any(name.endswith(ending) for name in names):
+                        raise TabFileError(f"I don't read {advice}.")
+                if (name := "Content/score.gpif") not in names:
+                    if "META-INF/container.xml" not in names:
+                        raise TabFileError("I don't look inside archives: unpack it first.")
+                    container = parse_member(archive, "META-INF/container.xml")
+                    name = container.findall(".//{*}rootfile")[0].attrib["full-path"]
+                root = parse_member(archive, name)
+        except (BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
+            raise ValueError from error
+    if root.tag == "museScore":
+        raise TabFileError(f"I don't read {_NOT_READ_INSIDE['.mscx']}.")
+    if root.tag == "GPIF":
+        return gp.read(root)
+    return musicxml.read(root) if root.tag.startswith("score-") else None

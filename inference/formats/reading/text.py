@@ -1,0 +1,333 @@
+"""Text tab, chord sheets and ChordPro, which are often mixed in one file."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+from tabbot.inference.formats.reading import spacing
+from tabbot.inference.formats.reading.chord_lines import chord_bars, placed_names, times_in
+from tabbot.inference.formats.reading.heading import Heading, read_heading, strung
+from tabbot.inference.formats.reading.sheet import (
+    NO_RHYTHM,
+    BarHeader,
+    Sheet,
+    SheetBar,
+    SheetNote,
+    Timing,
+    Track,
+    check_size,
+    quarters,
+)
+from tabbot.inference.formats.reading.staves import StringLine, TypedBar, find_staves, typed_bars
+from tabbot.inference.music.instrument import Instrument, Tuning
+from tabbot.inference.music.performance import Technique
+from tabbot.inference.music.score import TICKS_PER_QUARTER, beat_ticks
+from tabbot.inference.music.song import Metre
+
+_LOOKALIKES = str.maketrans(
+    dict.fromkeys("\u2010\u2011\u2012\u2013\u2212\u2500\u2501\ufffd", "-")
+    | dict.fromkeys("\u00a6\u2502\u2503\u251c\u2524\u253c\u2551\uff5c", "|")
+    | dict.fromkeys("\u00a0\u2007\u202f", " ")
+    | dict.fromkeys("\u200b\ufeff`", "")
+    | {"♭": "b", "♯": "#"}
+)
+_EM_DASH = "\u2014"
+_MARKUP = re.compile(r"^(> ?)+|\[/?(tab|ch)\]", re.MULTILINE)
+_RULER = re.compile(r"\s*(\[\d+\??\]|\.)(\s*(\[\d+\??\]|\.))*\s*")
+_RULER_MARK = re.compile(r"\[(\d+)\??\]|\.")
+_STROKES = re.compile(r"[\sDU]*[DU]\s*")
+_SPANS = re.compile(r"(P\.?M\.?|let ring)([-_.]*\|?)", re.IGNORECASE)
+_COUNTING = re.compile(r"\s*1\s*[&e+.]")
+_CHORUS = re.compile(r"\{\s*(soc|start_of_chorus|eoc|end_of_chorus|chorus)\b")
+_NEARBY = 3  # lines around a staff that may belong to it
+_LONGEST_LINE = 2000
+_MOST_IN_A_LINE = 8  # strikes, for a staff with no bar lines within it to be one bar
+_MOST_IN_A_BAR = 48
+
+Bar = tuple[BarHeader, SheetBar]
+
+
+@dataclass(slots=True)
+class _Page:
+    """Gathers bars while the lines are read."""
+
+    lines: list[str]
+    metre: Metre
+    typed_bars_stay: bool
+    bars: list[Bar] = field(default_factory=list)
+    has_rhythm: bool = True
+    pending: list[tuple[TypedBar, list[int], list[tuple[int, str]]]] = field(default_factory=list)
+    pickup: bool = False
+
+
+def read(
+    text: str, instrument: Instrument | None = None, tuning: str | Tuning | None = None
+) -> Sheet | None:
+    """None if it holds neither a staff nor chords.
+
+    Args:
+        instrument: Whose staves to read, if there are several kinds.
+        tuning: That of a tab which does not give its own.
+    """
+    return _read(_tidy(text), instrument, tuning, None)
+
+
+def read_bars(text: str, instrument: Instrument, tuning: Tuning, metre: Metre) -> Sheet | None:
+    """A few bars that a player has edited: each typed bar is one bar of the sheet's one track.
+
+    Places come from the row of `[1]` and dots above a staff if it is there, or else from spacing.
+    """
+    return _read(_tidy(text), instrument, tuning, metre)
+
+
+def _read(
+    lines: list[str], wanted: Instrument | None, given: str | Tuning | None, metre: Metre | None
+) -> Sheet | None:
+    staves = find_staves(lines)
+    check_size(bars=len(staves))
+    on_staves = {line.number for staff in staves for line in staff}
+    words = [line for number, line in enumerate(lines) if number not in on_staves]
+    heading = read_heading(words)
+    page = _Page(lines, metre or heading.metre or Metre(), typed_bars_stay=metre is not None)
+    track, tops = _track(staves, heading, wanted, given)
+    ruled = any(_RULER.fullmatch(line) and "[" in line for line in words)
+    free = lines.index("") if heading.ours and "" in lines else 0  # past our own heading
+    for staff, following in pairwise([*staves, None]):
+        assert staff
+        first, last = _extent(staff)
+        above = _neighbours(lines, range(first - 1, max(first - _NEARBY, free) - 1, -1))
+        stop = _extent(following)[0] if following else len(lines)
+        below = _neighbours(lines, range(last + 1, min(last + 2 + _NEARBY, stop)))
+        below = [n for n in below if _belongs_below(lines[n], touches_next=below[-1] == stop - 1)]
+        above = above[: next((i + 1 for i, n in enumerate(above) if placed_names(lines[n])), 0) + 1]
+        if not heading.ours:  # our ChordPro has the same bars twice, as chords and as tab
+            named = [n for n in above if placed_names(lines[n])]
+            _add_chords(page, lines[free : named[0] if named else first])
+        if top := tops.get(first):
+            _add_staff(page, staff, top, above, below, ruled=ruled)
+        free = max([last, *below]) + 1
+    _close_ruled_bar(page)
+    if not (staves and heading.ours):
+        _add_chords(page, lines[free:])
+    if not page.bars:
+        _add_chords(page, [_as_chords(line) for line in lines], lists_too=True)
+    if not staves and sum(len(bar.chords) for _, bar in page.bars) < 2 and len(words) > 1:
+        return None  # a lone "A" or "Am" is a word
+    if not page.bars:
+        return None
+    headers, track.bars = [header for header, _ in page.bars], [bar for _, bar in page.bars]
+    for header in headers:
+        header.swing = heading.swing and page.has_rhythm
+    if heading.tempo:
+        headers[0].tempos.append((0, heading.tempo * beat_ticks(page.metre) / TICKS_PER_QUARTER))
+    timed = page.has_rhythm and NO_RHYTHM not in " ".join(" ".join(words[:40]).split())
+    timing = Timing.EXACT if timed else Timing.NONE
+    return Sheet(headers, [track], timing, heading.key, names_sound=heading.ours)
+
+
+def _tidy(text: str) -> list[str]:
+    lines = _MARKUP.sub("", text.translate(_LOOKALIKES)).splitlines()
+    lines = [line[:_LONGEST_LINE].expandtabs().rstrip() for line in lines]
+    if _EM_DASH not in text:
+        return lines
+
+    # Phones turn two hyphens into one long dash, but some people type it for one.
+    def raggedness(lines: list[str]) -> int:
+        return sum(len({len(line.body) for line in staff}) for staff in find_staves(lines))
+
+    return min(
+        ([line.replace(_EM_DASH, "-" * n) for line in lines] for n in (2, 1)), key=raggedness
+    )
+
+
+def _as_chords(line: str) -> str:
+    """A line of nothing but names may be typed in small letters."""
+    words = [re.sub(r"(^|/)[a-g]", lambda m: m[0].upper(), word) for word in line.split()]
+    return " ".join(words) if len(words) > 2 else line
+
+
+def _extent(staff: Sequence[StringLine]) -> tuple[int, int]:
+    first, last = sorted((staff[0].number, staff[-1].number))
+    return first, last
+
+
+def _neighbours(lines: list[str], numbers: range) -> list[int]:
+    """Up to the first blank line."""
+    return list(numbers[: next((i for i, n in enumerate(numbers) if not lines[n]), len(numbers))])
+
+
+def _belongs_below(line: str, *, touches_next: bool) -> bool:
+    if _STROKES.fullmatch(line):
+        return "U" in line or not touches_next
+    return bool(_SPANS.search(line)) or (not touches_next and not chord_bars(line))
+
+
+def _track(
+    staves: list[list[StringLine]],
+    heading: Heading,
+    wanted: Instrument | None,
+    given: str | Tuning | None,
+) -> tuple[Track, dict[int, int]]:
+    """The track without its bars; and by first line, the top string of each of its staves."""
+    labels = {_extent(staff)[0]: tuple(line.label for line in staff) for staff in staves}
+    kinds = {
+        names: strung(names, heading, wanted, given) for names in dict.fromkeys(labels.values())
+    }
+    if not kinds:
+        instrument = wanted or heading.instrument or Instrument.GUITAR
+        kinds[()] = strung([""] * len(instrument.usual_tuning), heading, instrument, None)
+    # Later staves often go without their labels.
+    instrument, tuning, _ = min(kinds.values(), key=lambda kind: kind[0] != wanted)
+    first = next(iter(labels.values()), ())
+    tops = {
+        line: kinds[names][2]
+        for line, names in labels.items()
+        if (kinds[names][0] == instrument and len(kinds[names][1]) <= len(tuning))
+        or (len(names) == len(first) == len(tuning) and not all(names))
+    }
+    return Track([], tuning=tuning, capo=heading.capo, instrument=instrument), tops
+
+
+def _add_chords(page: _Page, lines: Sequence[str], *, lists_too: bool = False) -> None:
+    chorus, chorus_start = [], len(page.bars)
+    for before, line in pairwise(["", *lines]):
+        if directive := _CHORUS.match(line):
+            if directive[1] == "chorus":
+                page.bars += [(replace(header), bar) for header, bar in chorus]
+            elif directive[1].startswith("e"):
+                chorus = page.bars[chorus_start:]
+            chorus_start = len(page.bars)
+        listed = line.lstrip().lower().startswith("chords") and not lists_too
+        strokes = _COUNTING.match(before) and _STROKES.fullmatch(line)
+        skipped = (
+            listed or strokes or line.lstrip()[:1] in "{#" or line.upper().split() == [*"EADGBE"]
+        )
+        for typed in () if skipped else chord_bars(line):
+            slot = quarters(page.metre) / len(typed.slots)
+            chords = [(n * slot, name) for n, name in enumerate(typed.slots) if name]
+            header = BarHeader(page.metre, opens_repeat=typed.opens_repeat, times=typed.times)
+            page.bars.append((header, SheetBar(chords=chords)))
+            page.has_rhythm &= typed.barred
+        check_size(bars=len(page.bars))
+
+
+def _add_staff(
+    page: _Page,
+    staff: list[StringLine],
+    top: int,
+    above: list[int],
+    below: list[int],
+    *,
+    ruled: bool,
+) -> None:
+    around = [page.lines[number] for number in (*above, *below)]
+    names = next(filter(None, (placed_names(page.lines[number]) for number in above)), [])
+    ruler = next((page.lines[n] for n in above if _RULER.fullmatch(page.lines[n])), "")
+    bars, first = list(typed_bars(staff)), len(page.bars)
+    _mark(bars, top, around, [page.lines[number] for number in below])
+    for bar, following in pairwise([*bars, None]):
+        assert bar
+        start, stop = (
+            bar.start - 1 if bar is not bars[0] else 0,
+            following.start - 1 if following else _LONGEST_LINE,
+        )
+        chords = [(column, name) for column, name in names if start <= column < stop]
+        if ruled:
+            _add_ruled(page, bar, chords, ruler)
+        else:
+            _add_spaced(page, bar, chords, alone=len(bars) == 1)
+        check_size(bars=len(page.bars))
+    remarks = [line.remark for line in staff] + [line for line in around if len(line.split()) < 6]
+    if (times := max(map(times_in, remarks))) and (added := page.bars[first:]):
+        closing = [header for header, _ in added if header.times] or [added[-1][0]]
+        added[0][0].opens_repeat |= not closing[-1].times
+        closing[-1].times = times
+
+
+def _mark(bars: list[TypedBar], top: int, around: list[str], below: list[str]) -> None:
+    """Puts the notes on their true strings, with the strokes and spans written beside the staff."""
+    strokes = next((line for line in below if _STROKES.fullmatch(line)), "")
+    spans = [match for line in around for match in _SPANS.finditer(line)]
+    for bar in bars:
+        for column, notes in bar.strikes:
+            stroke = strokes[column : column + 1]
+            under = {span[1][0].lower() for span in spans if span.start() <= column < span.end()}
+            for note in notes:
+                note.string = (note.string or 1) + top - 1
+                note.stroke = "D" if stroke == "D" else "U" if stroke == "U" else None
+                note.let_ring = "l" in under
+                if "p" in under:
+                    note.marks |= {Technique.PALM_MUTE}
+
+
+def _add_spaced(page: _Page, bar: TypedBar, chords: list[tuple[int, str]], *, alone: bool) -> None:
+    page.has_rhythm = False
+    columns, length = [column for column, _ in bar.strikes], quarters(page.metre)
+    if not (columns or chords) and alone and not page.typed_bars_stay:
+        return
+    if page.typed_bars_stay or len(columns) <= (_MOST_IN_A_LINE if alone else _MOST_IN_A_BAR):
+        places = spacing.within_bar(columns, bar.end + 1, length)
+    else:
+        places = spacing.running(columns)
+    count = int(places[-1] // length) + 1 if places else 1
+    added = [(BarHeader(page.metre), SheetBar()) for _ in range(count)]
+    for place, following, (_, notes) in zip(
+        places, [*places[1:], count * length], bar.strikes, strict=False
+    ):
+        added[int(place // length)][1].notes += _timed(notes, place % length, following - place)
+    for column, name in chords:
+        place = int(2 * max(column - bar.start, 0) / (bar.end - bar.start + 1)) % 2 * length / 2
+        if columns:  # a name stands over its first note, more or less
+            place = min(zip(columns, places, strict=True), key=lambda pair: abs(pair[0] - column))[
+                1
+            ]
+        added[int(place // length)][1].chords.append((place % length, name))
+    added[0][0].opens_repeat, added[-1][0].times = bar.opens_repeat, 2 * bar.closes_repeat
+    page.bars += added
+
+
+def _add_ruled(page: _Page, bar: TypedBar, chords: list[tuple[int, str]], ruler: str) -> None:
+    """A bar that was too wide for its line goes on in the next staff."""
+    beats = []
+    for mark in _RULER_MARK.finditer(ruler, max(bar.start - 1, 0), bar.end):
+        beats.append(mark.start() + 2 * bool(mark[1]))
+        page.pickup |= mark[1] == "0"
+    page.pending.append((bar, beats, chords))
+    if bar.closed:
+        _close_ruled_bar(page)
+
+
+def _close_ruled_bar(page: _Page) -> None:
+    if not page.pending:
+        return
+    strikes, beats, chords, width = [], [], [], 0
+    for piece, dots, names in page.pending:
+        shift = width - piece.start - 1  # each piece opens with a dash
+        strikes += [(column + shift, notes) for column, notes in piece.strikes]
+        beats += [column + shift for column in dots]
+        chords += [(column + shift, name) for column, name in names]
+        width += piece.end - piece.start - 1
+    beat = beat_ticks(page.metre) / TICKS_PER_QUARTER
+    usual, pickup = page.metre.beats_per_bar, page.pickup and not page.bars
+    if len(beats) > 1 and beats[1] - beats[0] > 1.8 * (width - beats[1]) / (len(beats) - 1):
+        # A long bar number covers the dot of the second beat.
+        beats[1:1] = [(beats[0] + beats[1]) // 2] * (len(beats) == usual - 1 and not pickup)
+    if not beats:  # edited, or added by hand
+        beats = [round(width * number / usual) for number in range(usual)]
+    beats.append(max(width, beats[-1] + 1))
+    length = (len(beats) - 1) * beat
+    columns = sorted({column for column, _ in (*strikes, *chords)})
+    place = dict(zip(columns, spacing.by_ruler(columns, beats, beat), strict=True))
+    bar = SheetBar(chords=[(place[column], name) for column, name in chords], filled=length)
+    ends = [*(place[column] for column, _ in strikes[1:]), length]
+    for (column, notes), end in zip(strikes, ends, strict=False):
+        bar.notes += _timed(notes, place[column], end - place[column])
+    page.bars.append((BarHeader(page.metre, partial=not page.typed_bars_stay), bar))
+    page.pending = []
+
+
+def _timed(notes: list[SheetNote], start: float, length: float) -> Iterator[SheetNote]:
+    for note in notes:
+        note.start, note.length = start, length
+        yield note
