@@ -12,8 +12,8 @@ from tabbot.inference.music.tuning import checked_tuning, pitch_class
 
 _OURS = re.compile(r"Key of [A-G]\S* m\w+, (?:\d+ bpm in|free time)|\{key: \S+\}.*\{comment: ")
 _OUR_TUNING = re.compile(
-    r"(?:\d/\d+(?:, swung)?|free time|\{comment:) (?:(?:Guitar|Bass|Ukulele)[,:.]? )?"
-    r"(?:([^(){}]{1,40}) tuning \(([^)]*)\)|Tuning((?: [A-Ga-g][#b]?\d?\b#?){4,7}))"
+    r"(?:(Guitar|Bass|Ukulele):|\d/\d+(?:, swung)?|free time|\{comment:) "
+    r"(?:([^(){}:,]{1,40}) tuning \(([^)]*)\)|Tuning((?: [A-Ga-g][#b]?\d?\b#?){4,7}))"
     r"(?:, capo (\d+))?"
 )
 _TUNING = re.compile(
@@ -58,16 +58,18 @@ def read_heading(lines: Sequence[str]) -> Heading:
     if ours := _OURS.search(flowed):  # its title and remarks may say anything
         text = flowed[ours.start() :]
     if setup := ours and _OUR_TUNING.search(text):
-        tunings, capo = tuple(filter(None, setup.groups()[:3])), int(setup[4] or 0)
+        tunings, capo = tuple(filter(None, setup.groups()[1:4])), int(setup[5] or 0)
+        instrument: Instrument | None = Instrument((setup[1] or "guitar").lower())
     else:
         tunings, capo = tuple(_tuning_phrases(text)), _capo(text)
+        named = (one for one, word in _INSTRUMENTS.items() if re.search(word, text[:500], re.I))
+        instrument = next(named, None)
     tempo, key = _TEMPO.search(text), _KEY.search(text)
     metre = next(filter(None, map(_METRE.search, text.splitlines())), None)
-    named = (one for one, word in _INSTRUMENTS.items() if re.search(word, text[:500], re.I))
     return Heading(
         bool(ours),
         tunings,
-        next(named, None),
+        instrument,
         capo,
         float(tempo[1] or tempo[2]) if tempo else None,
         Metre(int(metre[1]), int(metre[2])) if metre and 1 < int(metre[1]) <= 16 else None,

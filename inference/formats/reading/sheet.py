@@ -97,6 +97,10 @@ def quarters(metre: Metre) -> float:
     return 4 * metre.numerator / metre.denominator
 
 
+def beat_length(metre: Metre) -> float:
+    return quarters(metre) / metre.beats_per_bar
+
+
 def key_of_signature(fifths: int, minor: bool) -> Key:
     return Key((7 * fifths + 9 * minor) % 12, minor)
 

@@ -98,6 +98,12 @@ def typed_bars(staff: Sequence[StringLine]) -> Iterator[TypedBar]:
         )
 
 
+def timed(notes: list[SheetNote], start: float, length: float) -> list[SheetNote]:
+    for note in notes:
+        note.start, note.length = start, length
+    return notes
+
+
 def _string_line(number: int, text: str) -> StringLine | None:
     if ("-" not in text and "|" not in text) or not (match := _LINE.match(text)):
         return None

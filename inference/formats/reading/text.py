@@ -1,28 +1,34 @@
 """Text tab, chord sheets and ChordPro, which are often mixed in one file."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import pairwise, takewhile, zip_longest
 
 from tabbot.inference.formats.reading import spacing
 from tabbot.inference.formats.reading.chord_lines import chord_bars, placed_names, times_in
 from tabbot.inference.formats.reading.heading import Heading, read_heading, strung
+from tabbot.inference.formats.reading.ruled_bars import RULER, RuledBars
 from tabbot.inference.formats.reading.sheet import (
     NO_RHYTHM,
     BarHeader,
     Sheet,
     SheetBar,
-    SheetNote,
     Timing,
     Track,
+    beat_length,
     check_size,
     quarters,
 )
-from tabbot.inference.formats.reading.staves import StringLine, TypedBar, find_staves, typed_bars
+from tabbot.inference.formats.reading.staves import (
+    StringLine,
+    TypedBar,
+    find_staves,
+    timed,
+    typed_bars,
+)
 from tabbot.inference.music.instrument import Instrument, Tuning
 from tabbot.inference.music.performance import Technique
-from tabbot.inference.music.score import TICKS_PER_QUARTER, beat_ticks
 from tabbot.inference.music.song import Metre
 
 _LOOKALIKES = str.maketrans(
@@ -34,13 +40,11 @@ _LOOKALIKES = str.maketrans(
 )
 _EM_DASH = "\u2014"
 _MARKUP = re.compile(r"^(> ?)+|\[/?(tab|ch)\]", re.MULTILINE)
-_RULER = re.compile(r"\s*(\[\d+\??\]|\.)(\s*(\[\d+\??\]|\.))*\s*")
-_RULER_MARK = re.compile(r"\[(\d+)\??\]|\.")
 _STROKES = re.compile(r"[\sDU]*[DU]\s*")
 _SPANS = re.compile(r"(P\.?M\.?|let ring)([-_.]*\|?)", re.IGNORECASE)
 _COUNTING = re.compile(r"\s*1\s*[&e+.]")
 _CHORUS = re.compile(r"\{\s*(soc|start_of_chorus|eoc|end_of_chorus|chorus)\b")
-_NEARBY = 3  # lines around a staff that may belong to it
+_NEARBY = 4  # lines around a staff that may belong to it
 _LONGEST_LINE = 2000
 _MOST_IN_A_LINE = 8  # strikes, for a staff with no bar lines within it to be one bar
 _MOST_IN_A_BAR = 48
@@ -55,10 +59,9 @@ class _Page:
     lines: list[str]
     metre: Metre
     typed_bars_stay: bool
+    ruled: RuledBars | None  # for a tab whose beats are marked
     bars: list[Bar] = field(default_factory=list)
     has_rhythm: bool = True
-    pending: list[tuple[TypedBar, list[int], list[tuple[int, str]]]] = field(default_factory=list)
-    pickup: bool = False
 
 
 def read(
@@ -89,25 +92,23 @@ def _read(
     on_staves = {line.number for staff in staves for line in staff}
     words = [line for number, line in enumerate(lines) if number not in on_staves]
     heading = read_heading(words)
-    page = _Page(lines, metre or heading.metre or Metre(), typed_bars_stay=metre is not None)
+    stays, metre = metre is not None, metre or heading.metre or Metre()
+    ruled = any(RULER.fullmatch(line) and "[" in line for line in words)
+    page = _Page(lines, metre, stays, RuledBars(metre) if ruled else None)
     track, tops = _track(staves, heading, wanted, given)
-    ruled = any(_RULER.fullmatch(line) and "[" in line for line in words)
     free = lines.index("") if heading.ours and "" in lines else 0  # past our own heading
-    for staff, following in pairwise([*staves, None]):
-        assert staff
+    for staff, following in zip_longest(staves, staves[1:]):
         first, last = _extent(staff)
         above = _neighbours(lines, range(first - 1, max(first - _NEARBY, free) - 1, -1))
-        stop = _extent(following)[0] if following else len(lines)
-        below = _neighbours(lines, range(last + 1, min(last + 2 + _NEARBY, stop)))
-        below = [n for n in below if _belongs_below(lines[n], touches_next=below[-1] == stop - 1)]
-        above = above[: next((i + 1 for i, n in enumerate(above) if placed_names(lines[n])), 0) + 1]
+        below = _lines_below(lines, last, _extent(following)[0] if following else len(lines))
         if not heading.ours:  # our ChordPro has the same bars twice, as chords and as tab
             named = [n for n in above if placed_names(lines[n])]
             _add_chords(page, lines[free : named[0] if named else first])
         if top := tops.get(first):
-            _add_staff(page, staff, top, above, below, ruled=ruled)
+            _add_staff(page, staff, top, above, below)
         free = max([last, *below]) + 1
-    _close_ruled_bar(page)
+    if page.ruled:
+        page.bars += page.ruled.finish()
     if not (staves and heading.ours):
         _add_chords(page, lines[free:])
     if not page.bars:
@@ -120,9 +121,9 @@ def _read(
     for header in headers:
         header.swing = heading.swing and page.has_rhythm
     if heading.tempo:
-        headers[0].tempos.append((0, heading.tempo * beat_ticks(page.metre) / TICKS_PER_QUARTER))
-    timed = page.has_rhythm and NO_RHYTHM not in " ".join(" ".join(words[:40]).split())
-    timing = Timing.EXACT if timed else Timing.NONE
+        headers[0].tempos.insert(0, (0, heading.tempo * beat_length(metre)))
+    in_time = page.has_rhythm and NO_RHYTHM not in " ".join(" ".join(words[:40]).split())
+    timing = Timing.EXACT if in_time else Timing.NONE
     return Sheet(headers, [track], timing, heading.key, names_sound=heading.ours)
 
 
@@ -157,10 +158,17 @@ def _neighbours(lines: list[str], numbers: range) -> list[int]:
     return list(numbers[: next((i for i, n in enumerate(numbers) if not lines[n]), len(numbers))])
 
 
-def _belongs_below(line: str, *, touches_next: bool) -> bool:
-    if _STROKES.fullmatch(line):
-        return "U" in line or not touches_next
-    return bool(_SPANS.search(line)) or (not touches_next and not chord_bars(line))
+def _lines_below(lines: list[str], last: int, next_staff: int) -> list[int]:
+    """With no blank line before the next staff, only what plainly belongs to this one."""
+    numbers = _neighbours(lines, range(last + 1, min(last + 1 + _NEARBY, next_staff)))
+    shared = next_staff < len(lines) and numbers[-1:] == [next_staff - 1]
+
+    def belongs(number: int) -> bool:
+        if _STROKES.fullmatch(line := lines[number]):
+            return "U" in line or not shared
+        return not (chord_bars(line) or (shared and not _SPANS.search(line)))
+
+    return list(takewhile(belongs, numbers))
 
 
 def _track(
@@ -213,28 +221,18 @@ def _add_chords(page: _Page, lines: Sequence[str], *, lists_too: bool = False) -
 
 
 def _add_staff(
-    page: _Page,
-    staff: list[StringLine],
-    top: int,
-    above: list[int],
-    below: list[int],
-    *,
-    ruled: bool,
+    page: _Page, staff: list[StringLine], top: int, above: list[int], below: list[int]
 ) -> None:
     around = [page.lines[number] for number in (*above, *below)]
     names = next(filter(None, (placed_names(page.lines[number]) for number in above)), [])
-    ruler = next((page.lines[n] for n in above if _RULER.fullmatch(page.lines[n])), "")
     bars, first = list(typed_bars(staff)), len(page.bars)
     _mark(bars, top, around, [page.lines[number] for number in below])
-    for bar, following in pairwise([*bars, None]):
-        assert bar
-        start, stop = (
-            bar.start - 1 if bar is not bars[0] else 0,
-            following.start - 1 if following else _LONGEST_LINE,
-        )
+    for bar, following in zip_longest(bars, bars[1:]):
+        start = 0 if bar is bars[0] else bar.start - 1
+        stop = following.start - 1 if following else _LONGEST_LINE
         chords = [(column, name) for column, name in names if start <= column < stop]
-        if ruled:
-            _add_ruled(page, bar, chords, ruler)
+        if page.ruled:
+            page.bars += page.ruled.add(bar, chords, [page.lines[number] for number in above])
         else:
             _add_spaced(page, bar, chords, alone=len(bars) == 1)
         check_size(bars=len(page.bars))
@@ -275,7 +273,7 @@ def _add_spaced(page: _Page, bar: TypedBar, chords: list[tuple[int, str]], *, al
     for place, following, (_, notes) in zip(
         places, [*places[1:], count * length], bar.strikes, strict=False
     ):
-        added[int(place // length)][1].notes += _timed(notes, place % length, following - place)
+        added[int(place // length)][1].notes += timed(notes, place % length, following - place)
     for column, name in chords:
         place = int(2 * max(column - bar.start, 0) / (bar.end - bar.start + 1)) % 2 * length / 2
         if columns:  # a name stands over its first note, more or less
@@ -285,49 +283,3 @@ def _add_spaced(page: _Page, bar: TypedBar, chords: list[tuple[int, str]], *, al
         added[int(place // length)][1].chords.append((place % length, name))
     added[0][0].opens_repeat, added[-1][0].times = bar.opens_repeat, 2 * bar.closes_repeat
     page.bars += added
-
-
-def _add_ruled(page: _Page, bar: TypedBar, chords: list[tuple[int, str]], ruler: str) -> None:
-    """A bar that was too wide for its line goes on in the next staff."""
-    beats = []
-    for mark in _RULER_MARK.finditer(ruler, max(bar.start - 1, 0), bar.end):
-        beats.append(mark.start() + 2 * bool(mark[1]))
-        page.pickup |= mark[1] == "0"
-    page.pending.append((bar, beats, chords))
-    if bar.closed:
-        _close_ruled_bar(page)
-
-
-def _close_ruled_bar(page: _Page) -> None:
-    if not page.pending:
-        return
-    strikes, beats, chords, width = [], [], [], 0
-    for piece, dots, names in page.pending:
-        shift = width - piece.start - 1  # each piece opens with a dash
-        strikes += [(column + shift, notes) for column, notes in piece.strikes]
-        beats += [column + shift for column in dots]
-        chords += [(column + shift, name) for column, name in names]
-        width += piece.end - piece.start - 1
-    beat = beat_ticks(page.metre) / TICKS_PER_QUARTER
-    usual, pickup = page.metre.beats_per_bar, page.pickup and not page.bars
-    if len(beats) > 1 and beats[1] - beats[0] > 1.8 * (width - beats[1]) / (len(beats) - 1):
-        # A long bar number covers the dot of the second beat.
-        beats[1:1] = [(beats[0] + beats[1]) // 2] * (len(beats) == usual - 1 and not pickup)
-    if not beats:  # edited, or added by hand
-        beats = [round(width * number / usual) for number in range(usual)]
-    beats.append(max(width, beats[-1] + 1))
-    length = (len(beats) - 1) * beat
-    columns = sorted({column for column, _ in (*strikes, *chords)})
-    place = dict(zip(columns, spacing.by_ruler(columns, beats, beat), strict=True))
-    bar = SheetBar(chords=[(place[column], name) for column, name in chords], filled=length)
-    ends = [*(place[column] for column, _ in strikes[1:]), length]
-    for (column, notes), end in zip(strikes, ends, strict=False):
-        bar.notes += _timed(notes, place[column], end - place[column])
-    page.bars.append((BarHeader(page.metre, partial=not page.typed_bars_stay), bar))
-    page.pending = []
-
-
-def _timed(notes: list[SheetNote], start: float, length: float) -> Iterator[SheetNote]:
-    for note in notes:
-        note.start, note.length = start, length
-        yield note
