@@ -230,7 +230,7 @@ def test_a_staff_of_nine_strings_is_told_why():
 
 
 def test_edited_bars_stay_one_for_one():
-    text = "   Am\n" + one_string("-5h7-5-7-5-7-5-7-5-7-|-----|")
+    text = "   Am\n" + staff(bodies=["-5h7-5-7-5-7-5-7-5-7-|---|", *["-" * 21 + "|---|"] * 5])
     first, second = read_bars(text, Instrument.GUITAR, STANDARD, Metre()).tracks[0].bars
     assert (len(first.notes), first.chords, second.notes) == (10, [(0, "Am")], [])
     assert first.notes[1].marks == {Technique.LEGATO}
