@@ -1,6 +1,6 @@
 """A Standard MIDI File, through mido."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -70,10 +70,10 @@ def read(content: bytes) -> Sheet:
     tracks = []
     for (number, program), voice in voices.items():
         bars = [SheetBar() for _ in headers]
+        if timing == Timing.EXACT:
+            _restore_lengths(voice)
         for note in voice:
             index = bisect_right(starts, note.start + 1e-6) - 1
-            if timing == Timing.EXACT:  # notes are commonly let go a little early
-                note.length = _written_length(note.length)
             note.start = max(note.start - starts[index], 0)
             bars[index].notes.append(note)
         tracks.append(Track(bars, file.tracks[number].name, program))
@@ -138,12 +138,17 @@ def _timing(onsets: np.ndarray) -> Timing:
     return Timing.TO_A_CLICK if gathered >= _NEAR_THE_GRID else Timing.PLAYED
 
 
-def _written_length(length: float) -> float:
-    ticks = length * TICKS_PER_QUARTER
-    if abs(ticks - round(ticks)) < 0.02:
-        return length
-    step = 12 if ticks > 18 else 6 if ticks > 8 else 2
-    return ceil(ticks / step - 0.1) * step / TICKS_PER_QUARTER
+def _restore_lengths(notes: list[SheetNote]) -> None:
+    """Programs let notes go a little early, which is no rest."""
+    onsets = sorted({note.start for note in notes})
+    for note in notes:
+        step = 1 / 2 if note.length > 1 else 1 / 4
+        end = note.start + note.length
+        index = bisect_left(onsets, end - 1e-6)
+        written = max(ceil(end / step - 0.1) * step, note.start + note.length / 2)
+        if index < len(onsets) and onsets[index] < max(written, end + note.length / 2):
+            written = onsets[index]
+        note.length = written - note.start
 
 
 def _headers(events: list[tuple[float, int, Any]], end: float) -> Iterator[tuple[float, BarHeader]]:

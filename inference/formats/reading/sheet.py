@@ -102,7 +102,7 @@ def beat_length(metre: Metre) -> float:
 
 
 def key_of_signature(fifths: int, minor: bool) -> Key:
-    return Key((7 * fifths + 9 * minor) % 12, minor)
+    return Key((7 * fifths + 9 * minor) % 12, bool(minor))
 
 
 def semitones_above_open(note: SheetNote) -> int:

@@ -23,7 +23,7 @@ def parse_xml(content: bytes) -> Element:
     prologue = expat.ParserCreate()
     prologue.EntityDeclHandler = prologue.AttlistDeclHandler = _refuse
     prologue.StartElementHandler = _stop
-    with suppress(_PrologueEndedError):
+    with suppress(_PrologueEndedError, expat.ExpatError):  # damage is found again below
         prologue.Parse(content, True)
     return fromstring(content)
 
