@@ -1,17 +1,18 @@
 """`tabbot compare`."""
 
 import argparse
-import os
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 
 from tabbot.cli.destinations import STANDARD_STREAM, Destination
 from tabbot.cli.file_names import expanded, format_named_by
-from tabbot.inference.errors import ModelError, OptionError, TabbotError
+from tabbot.cli.inputs import Inputs, source_of, title_of
+from tabbot.inference.corrections import set_instrument
+from tabbot.inference.errors import OptionError, TabbotError
 from tabbot.inference.formats import WIDE_WIDTH, Format, RenderOptions
 from tabbot.inference.formats.feedback import FEEDBACK_FORMATS, check_format, export_comparison
 from tabbot.inference.music.times import parse_time
+from tabbot.inference.practice.comparing import compare_take
 
 
 def compare(argv: Sequence[str]) -> int:
@@ -45,7 +46,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _run(given: argparse.Namespace) -> bool:
-    """Whether every take was compared. One that fails gets a sentence, and the rest go on."""
+    """Whether every take was compared."""
     names, max_seconds = expanded(given.takes), parse_time(given.max_length)
     if [given.reference, *names].count(STANDARD_STREAM) > 1:
         raise OptionError("Only one file can come from standard input.")
@@ -55,34 +56,17 @@ def _run(given: argparse.Namespace) -> bool:
     output = given.output or (STANDARD_STREAM if printed else ".")
     destination = Destination(output, format.suffix, names, kept=kept, joined=printed)
 
-    # Imported here, so that a mistake in the options is answered at once.
-    from tabbot.inference import pipeline
-    from tabbot.inference.corrections import set_instrument
-    from tabbot.inference.hearing.model import load_model
-
-    model = load_model(pipeline.model_path(given.model), device=given.device)
+    inputs = Inputs(model=given.model, device=given.device, max_seconds=max_seconds)
     try:
-        reference = pipeline.opened(_source(given.reference), model, max_seconds)
+        reference = inputs.open(source_of(given.reference))
     except TabbotError as error:
         raise OptionError(f"{given.reference}: {error}") from error
     if given.instrument:
         reference = set_instrument(reference, given.instrument)
-    failures = 0
-    for name in names:
-        title = name if format == Format.JSON else Path(name).stem
-        title = os.fsencode(title).decode(errors="replace")  # a name need not be valid Unicode
-        try:
-            result = pipeline.compare(
-                reference, _source(name), model=model, max_seconds=max_seconds
-            )
-            destination.write(name, export_comparison(result, format, title=title, options=options))
-        except ModelError:
-            raise
-        except TabbotError as error:
-            print(f"{name}: {error}", file=sys.stderr)
-            failures += 1
-    return not failures
 
+    def process(name: str) -> None:
+        result = compare_take(reference, inputs.open(source_of(name)))
+        title = title_of(name, format)
+        destination.write(name, export_comparison(result, format, title=title, options=options))
 
-def _source(name: str) -> bytes | Path:
-    return sys.stdin.buffer.read() if name == STANDARD_STREAM else Path(name)
+    return inputs.for_each(names, process)

@@ -1,6 +1,7 @@
 """`tabbot transcribe`. It uses argparse, which starts about 80 ms sooner than Typer."""
 
 import argparse
+import math
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
@@ -9,6 +10,7 @@ from functools import partial
 from tabbot.cli.batch import Batch, Correction
 from tabbot.cli.destinations import STANDARD_STREAM, Destination
 from tabbot.cli.file_names import expanded, format_named_by
+from tabbot.cli.inputs import Inputs
 from tabbot.inference import corrections
 from tabbot.inference.arranging.harmony import parse_chord
 from tabbot.inference.arranging.rhythm.edits import check_tempo
@@ -94,6 +96,10 @@ def _parser() -> argparse.ArgumentParser:
     add("--speed", type=float, default=1.0, metavar="X", help="of the playback, 0.25 to 2")
     add("--count-in", action="store_true", help="count in the playback")
     add("--click", action="store_true", help="add a click to the playback")
+    add("--bars", metavar="A-B", help="play only these, such as 5-8")
+    add("--loops", type=int, default=1, metavar="N", help="play them this many times")
+    add("--max-size", type=float, default=8, metavar="MB", help="of the playback (%(default)s)")
+    add("--synthetic", action="store_true", help="a video plays the tab, not the recording")
     return parser
 
 
@@ -104,8 +110,12 @@ def _batch(given: argparse.Namespace) -> Batch:
     if given.tempo is not None:
         check_tempo(given.tempo)
     choose_setup(given.instrument, given.tuning)
+    if not 0 < given.max_size < math.inf:
+        raise OptionError("Give --max-size in megabytes, such as 10.")
+    given.max_bytes = round(given.max_size * 1e6)
+    given.bars = None if given.bars is None else parse_bars(given.bars)
     offered = {field.name for field in fields(RenderOptions)} & vars(given).keys()
-    return Batch(
+    inputs = Inputs(
         model=given.model,
         device=given.device,
         instrument=given.instrument,
@@ -115,10 +125,14 @@ def _batch(given: argparse.Namespace) -> Batch:
         start=start,
         end=end,
         max_seconds=parse_time(given.max_length),
+    )
+    return Batch(
+        inputs=inputs,
         corrections=[*_rhythm_corrections(given), *_bar_corrections(given.chord, given.near)],
         format=Format(given.format or format_named_by(given.output)),
         title=given.title,
         options=RenderOptions(**{name: getattr(given, name) for name in offered}),
+        synthetic=given.synthetic,
     )
 
 

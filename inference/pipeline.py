@@ -91,10 +91,10 @@ def compare(
     """
     from tabbot.inference.practice.comparing import compare_take
 
-    return compare_take(opened(reference, model, max_seconds), opened(take, model, max_seconds))
+    return compare_take(_opened(reference, model, max_seconds), _opened(take, model, max_seconds))
 
 
-def opened(
+def _opened(
     source: bytes | str | Path | Transcription, model: Model | str | Path | None, max_seconds: float
 ) -> Transcription:
     """The transcription that a source is, holds or comes to."""

@@ -1,6 +1,7 @@
 """Everything a player sees or downloads. All of it is read from one `Score`."""
 
 from importlib import import_module
+from pathlib import Path
 from types import ModuleType
 
 from tabbot.inference.errors import OptionError, memory_reported
@@ -28,8 +29,12 @@ def export(
     *,
     title: str = "",
     options: RenderOptions = DEFAULTS,
+    recording: bytes | str | Path | None = None,
 ) -> bytes:
-    """The transcription as a file. In JSON the title is given as `file`."""
+    """The transcription as a file. In JSON the title is given as `file`.
+
+    A video plays the `recording` that was transcribed, or without one the tab itself.
+    """
     if format not in tuple(Format):
         raise OptionError(f"I don't write that format: the formats are {', '.join(Format)}.")
     if format in _WITH_TRACKS:
@@ -38,6 +43,9 @@ def export(
     score = build_score(transcription, title=title)
     if format == Format.JSON:
         return json_line(transcription, score)
+    if format == Format.MP4 and recording is not None and not transcription.performance.written:
+        source = Path(recording) if isinstance(recording, str) else recording
+        return _writer(format).write_over(source, transcription.performance, score, options)
     return export_score(score, format, options)
 
 

@@ -9,6 +9,7 @@ PHONE_WIDTH = 38  # Discord wraps code blocks near 40 columns on a phone
 WIDE_WIDTH = 80
 NARROWEST = 20  # room for the longest chord name or bend
 SLOWEST, FASTEST = 0.25, 2.0
+MOST_LOOPS = 32
 
 
 class Format(StrEnum):
@@ -21,6 +22,7 @@ class Format(StrEnum):
     MUSICXML = "musicxml"
     CHORDPRO = "chordpro"
     OGG = "ogg"
+    MP4 = "mp4"
 
     @property
     def suffix(self) -> str:
@@ -37,12 +39,17 @@ class RenderOptions:
     speed: float = 1.0  # playback, as a share of the tempo played
     count_in: bool = False
     click: bool = False
+    bars: range | None = None  # playback: only these, by their printed numbers
+    loops: int = 1  # playback: times through
+    max_bytes: int = 8_000_000  # playback: a long one gets fewer bits, so that it can be uploaded
 
     def __post_init__(self) -> None:
         if self.width < NARROWEST:
             raise OptionError(f"A tab needs a width of at least {NARROWEST} columns.")
         if not SLOWEST <= self.speed <= FASTEST:
             raise OptionError(f"The playback speed must be between {SLOWEST} and {FASTEST:g}.")
+        if not 1 <= self.loops <= MOST_LOOPS:
+            raise OptionError(f"A playback can loop 1 to {MOST_LOOPS} times.")
 
 
 DEFAULTS = RenderOptions()

@@ -1,7 +1,7 @@
 """The score as it sounds: ties joined, swing applied, ringing notes held. Times are in ticks."""
 
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 from math import pi
@@ -10,7 +10,7 @@ import numpy as np
 
 from tabbot.inference.formats.events import Event, read_measures
 from tabbot.inference.music.performance import Note, Technique
-from tabbot.inference.music.score import TICKS_PER_QUARTER, Score, Stroke
+from tabbot.inference.music.score import TICKS_PER_QUARTER, Bar, Score, Stroke
 
 _EIGHTH = TICKS_PER_QUARTER // 2
 _SWUNG_EIGHTH = 2 * TICKS_PER_QUARTER // 3
@@ -49,28 +49,34 @@ def sounds(score: Score) -> list[Sound]:
     found: list[Sound] = []
     held: list[Sound] = []
     on_string: dict[int, Sound] = {}
-    bar_start = 0
+    for bar, event, start, end in timed_events(score):
+        if event.column.tied:
+            for sound in held:
+                sound.end = max(sound.end, end)
+            continue
+        held = _strike(event, start, end, bar.seconds_per_tick)
+        found += held
+        for sound in held:
+            if sound.string is not None:
+                if before := on_string.get(sound.string):
+                    before.end = min(before.end, start)
+                on_string[sound.string] = sound
+    last_line = sum(bar.ticks for bar in score.bars)
+    for sound in on_string.values():
+        sound.end = min(sound.end, last_line)
+    return found
+
+
+def timed_events(score: Score) -> Iterator[tuple[Bar, Event, int, int]]:
+    """Each column with its bar, and the ticks at which it is played and ends."""
+    line = 0
     for measure in read_measures(score):
         swings = score.swing and measure.bar.beat_ticks == TICKS_PER_QUARTER
         swung = _swung_eighths(measure.events) if swings else {}
         for event in measure.events:
             tick, until = event.column.tick, event.column.tick + event.column.ticks
-            start, end = bar_start + swung.get(tick, tick), bar_start + swung.get(until, until)
-            if event.column.tied:
-                for sound in held:
-                    sound.end = max(sound.end, end)
-                continue
-            held = _strike(event, start, end, measure.bar.seconds_per_tick)
-            found += held
-            for sound in held:
-                if sound.string is not None:
-                    if before := on_string.get(sound.string):
-                        before.end = min(before.end, start)
-                    on_string[sound.string] = sound
-        bar_start += measure.bar.ticks
-    for sound in on_string.values():
-        sound.end = min(sound.end, bar_start)
-    return found
+            yield measure.bar, event, line + swung.get(tick, tick), line + swung.get(until, until)
+        line += measure.bar.ticks
 
 
 def glide(note: Note, seconds: np.ndarray, length: float) -> np.ndarray:

@@ -62,7 +62,7 @@ def compare_take(reference: Transcription, take: Transcription) -> Comparison:
     score = build_score(reference)
     notes, faint = _part_like(take, reference)
     if reference.notes:
-        found = _compare_notes(score, notes, faint, take)
+        found = _compare_notes(score, notes, faint, take, reference.has_rhythm)
     else:
         found = _compare_chords(score, reference, notes, take)
     judged = found.notes or found.chords
@@ -79,7 +79,7 @@ def compare_take(reference: Transcription, take: Transcription) -> Comparison:
         recognised=True,
         score=1 - mistakes / total,
         coverage=found.attempted,
-        tempo=score.tempo / pace if pace else None,
+        tempo=score.tempo / pace if pace and not score.free_time else None,
         spread=fmean(lates.values()) if pace and lates else None,
         transposed=found.followed.shift,
         notes=tuple(found.notes),
@@ -113,12 +113,12 @@ def _stroke_events(strokes: Sequence[Sequence[Note]]) -> Events:
 
 
 def _followed(
-    played: Events, written: Events, bars: list[int], shifts: range, score: Score
+    played: Events, written: Events, bars: list[int], shifts: range, timed: bool
 ) -> _Followed:
     numbers = np.array(bars)
     shift = find_transposition(played, written, numbers, shifts)
     played = played.transposed(-shift)
-    attempts, _ = follow(played, written, numbers, timed=not score.free_time)
+    attempts, _ = follow(played, written, numbers, timed=timed)
     alike = sum(int((attempt.likeness > ALIKE).sum()) for attempt in attempts)
     # Any music has a few notes in common with any other, so each jump must be paid for.
     explained = (alike - 3 * (len(attempts) - 1)) / min(len(played), len(written))
@@ -126,7 +126,11 @@ def _followed(
 
 
 def _compare_notes(
-    score: Score, notes: Sequence[Note], faint: Sequence[FaintOnset], take: Transcription
+    score: Score,
+    notes: Sequence[Note],
+    faint: Sequence[FaintOnset],
+    take: Transcription,
+    timed: bool,
 ) -> _Findings:
     if not notes:
         raise NoGuitarError("I couldn't hear any notes in that take.")
@@ -138,8 +142,8 @@ def _compare_notes(
     ]
     bars, strokes = [bar for bar, _ in columns], [stroke for _, stroke in columns]
     played = _stroke_events([[notes[index] for index in group] for group in group_strums(notes)])
-    followed = _followed(played, _stroke_events(strokes), bars, _NOTE_SHIFTS, score)
-    judge, timeline, timed = Judge(notes, faint), followed.timeline, not score.free_time
+    followed = _followed(played, _stroke_events(strokes), bars, _NOTE_SHIFTS, timed)
+    judge, timeline = Judge(notes, faint), followed.timeline
     groups = [judge.judge(s, strokes, followed.shift, timed=timed) for s in timeline.stretches]
     end = take.performance.end - _EDGE_OF_TAKE
     wanted = [one for group in groups for one in group if one.heard or one.due < end]
@@ -207,12 +211,13 @@ def _compare_chords(
         raise NoGuitarError("I couldn't hear any chords in that take, and the reference is chords.")
     starts = [bar.start - _EDGE_OF_TAKE for bar in score.bars]
     bars = [score.bars[max(bisect_right(starts, c.start) - 1, 0)].number for c in written]
-    followed = _followed(_chord_events(heard), _chord_events(written), bars, _CHORD_SHIFTS, score)
+    timed = reference.has_rhythm
+    followed = _followed(_chord_events(heard), _chord_events(written), bars, _CHORD_SHIFTS, timed)
     paired = dict.fromkeys(followed.timeline.skipped, -1)
     for stretch in followed.timeline.stretches:
         paired |= dict(zip(stretch.events, stretch.paired.tolist(), strict=True))
     onsets = {e: (written[e].start, heard[i].start) for e, i in paired.items() if i >= 0}
-    timing = time_events(followed.timeline, {} if score.free_time else onsets)
+    timing = time_events(followed.timeline, onsets if timed else {})
     waits = chords.hold_ups(heard, strokes)
     judged = []
     for event, index in sorted(paired.items()):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from tabbot.inference.formats.engraving.captions import caption
-from tabbot.inference.formats.engraving.drawing import Strip, Tone
+from tabbot.inference.formats.engraving.drawing import Point, Strip, Tone
 from tabbot.inference.formats.events import events_of, read_measures
 from tabbot.inference.formats.words import key_of, note_name
 from tabbot.inference.music.instrument import Instrument
@@ -34,7 +34,7 @@ def neck_rows(score: Score, width: float, *, left_handed: bool) -> list[Strip]:
         if event.struck
         for one in event.fretted
     )
-    frets = _frets_to_show(
+    frets = frets_to_show(
         [place.fret + place.harmonic * side for place in places if place.fret for side in (0, 1)],
         score.instrument.frets - score.capo,
     )
@@ -43,7 +43,7 @@ def neck_rows(score: Score, width: float, *, left_handed: bool) -> list[Strip]:
     most = _RARE * places.total()
     rare = {place for place, count in places.items() if count <= most}
     rows = [
-        _Neck(score, stretch, width, left_handed).draw(places, rare, with_open=index == 0)
+        Neck(score, stretch, width, left_handed).draw(places, rare, with_open=index == 0)
         for index, stretch in enumerate(stretches)
     ]
     root = note_name(key_of(score).tonic, score, octave=False)
@@ -52,14 +52,14 @@ def neck_rows(score: Score, width: float, *, left_handed: bool) -> list[Strip]:
     return [*rows, *caption(key, width, align="centre")]
 
 
-def _frets_to_show(held: list[int], highest: int) -> range:
+def frets_to_show(held: list[int], highest: int) -> range:
     low, high = min(held, default=1), max(held, default=1)
     spare = max(_FEWEST_FRETS - (high - low + 1), 0)
     first = 1 if low <= 3 else max(min(low - spare // 2, highest - _FEWEST_FRETS + 1), 1)
     return range(min(first, low), max(high + 1, first + _FEWEST_FRETS))
 
 
-class _Neck:
+class Neck:
     def __init__(self, score: Score, frets: range, width: float, left_handed: bool) -> None:
         self.score, self.frets, self.width, self.left_handed = score, frets, width, left_handed
         self.fret_gap = (width - _NAMES_WIDTH - _OPEN_WIDTH) / len(frets)
@@ -77,6 +77,10 @@ class _Neck:
     def y(self, index: float) -> float:
         """Where a string is drawn; index 0 is the high one, as in tab."""
         return _TOP + index * _STRING_GAP
+
+    def place(self, string: int, fret: int, harmonic: bool) -> Point:
+        x = self.along(fret if harmonic else fret - 0.5) if fret else self.x(_NAMES_WIDTH + 11)
+        return x, self.y(string - 1)
 
     def draw(self, places: Iterable[_Place], rare: set[_Place], *, with_open: bool) -> Strip:
         self._board()
@@ -105,9 +109,8 @@ class _Neck:
             strip.line((start, y), (end, y), thickness=0.8 + 0.2 * index, tone=Tone.SOFT)
 
     def _note(self, place: _Place, *, hollow: bool) -> None:
-        along = place.fret if place.harmonic else place.fret - 0.5
-        x = self.along(along) if place.fret else self.x(_NAMES_WIDTH + 11)
-        y, name = self.y(place.string - 1), note_name(place.midi, self.score, octave=False)
+        x, y = self.place(place.string, place.fret, place.harmonic)
+        name = note_name(place.midi, self.score, octave=False)
         tone = Tone.ACCENT if place.midi % 12 == key_of(self.score).tonic else Tone.INK
         if place.harmonic:  # a diamond, over the wire that the finger touches
             self.strip.polygon((x - 13, y), (x, y - 12), (x + 13, y), (x, y + 12), tone=tone)

@@ -22,7 +22,7 @@ from tabbot.inference.formats.engraving.drawing import (
 MARGIN = 14
 _PIXELS = 2  # a unit
 _SMOOTHING = 2  # Pillow draws hard edges, so shapes are drawn larger and then reduced
-_SCALE = _PIXELS * _SMOOTHING
+SCALE = _PIXELS * _SMOOTHING
 _PALETTE = bytes(channel for level in range(256) for channel in colour(level))
 _ANCHORS = {"left": "ls", "centre": "ms", "right": "rs"}
 
@@ -35,9 +35,7 @@ def png(strips: Sequence[Strip], width: float) -> bytes:
     picture = Image.new("L", size, Tone.PAPER)
     top = MARGIN
     for strip, height in zip(strips, heights, strict=True):
-        band = Image.new("L", (across * _SCALE, height * _SCALE), Tone.PAPER)
-        _paint(strip, ImageDraw.Draw(band))
-        picture.paste(band.reduce(_SMOOTHING), (0, top * _PIXELS))
+        picture.paste(band(strip, width), (0, top * _PIXELS))
         top += height
     picture.putpalette(_PALETTE)
     file = BytesIO()
@@ -45,24 +43,32 @@ def png(strips: Sequence[Strip], width: float) -> bytes:
     return file.getvalue()
 
 
+def band(strip: Strip, width: float, reduction: int = _SMOOTHING) -> Image.Image:
+    """One strip and its side margins, as tones, at `SCALE` / `reduction` pixels a unit."""
+    size = ((ceil(width) + 2 * MARGIN) * SCALE, ceil(strip.height) * SCALE)
+    painted = Image.new("L", size, Tone.PAPER)
+    _paint(strip, ImageDraw.Draw(painted))
+    return painted.reduce(reduction)
+
+
 def _paint(strip: Strip, draw: ImageDraw.ImageDraw) -> None:
     for mark in strip.marks:
         match mark:
             case Text(x, baseline, text, size, tone, align, bold):
-                mask, left, top = _lettering(text, round(size * _SCALE), align, bold)
+                mask, left, top = _lettering(text, round(size * SCALE), align, bold)
                 across, down = _pixel((x, baseline))
                 draw.bitmap((across + left, down + top), mask, tone)
             case Line(points, thickness, tone):
-                draw.line(list(map(_pixel, points)), tone, round(thickness * _SCALE))
+                draw.line(list(map(_pixel, points)), tone, round(thickness * SCALE))
             case Polygon(points, tone):
                 draw.polygon(list(map(_pixel, points)), tone)
             case Box(x0, y0, x1, y1, radius, tone):
                 corners = (_pixel((x0, y0)), _pixel((x1, y1)))
-                draw.rounded_rectangle(corners, round(radius * _SCALE), tone)
+                draw.rounded_rectangle(corners, round(radius * SCALE), tone)
 
 
 def _pixel(point: Point) -> tuple[int, int]:
-    return round((point[0] + MARGIN) * _SCALE), round(point[1] * _SCALE)
+    return round((point[0] + MARGIN) * SCALE), round(point[1] * SCALE)
 
 
 @lru_cache(maxsize=512)

@@ -17,11 +17,10 @@ def headline(comparison: Comparison) -> list[str]:
     tally += [f"{len(comparison.extra)} extra"] * bool(comparison.extra)
     percent = min(round(100 * comparison.score), 100 - (comparison.score < 1))
     lines = [f"Score {percent}%: {', '.join(tally)}"]
-    if comparison.tempo is not None and comparison.spread is not None:
-        lines.append(
-            f"{comparison.tempo:.0f} bpm (written {comparison.reference.tempo:.0f}), "
-            f"{1000 * comparison.spread:.0f} ms from your own pulse on average"
-        )
+    if comparison.spread is not None:
+        tempo, written = comparison.tempo, comparison.reference.tempo
+        pace = f"{tempo:.0f} bpm (written {written:.0f}), " if tempo else ""
+        lines.append(f"{pace}{1000 * comparison.spread:.0f} ms from your own pulse on average")
     return lines
 
 

@@ -1,0 +1,95 @@
+"""Opens the files of a command line: recordings, tab files and saved transcriptions."""
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from tabbot.cli.destinations import STANDARD_STREAM
+from tabbot.inference.corrections import retune, set_tempo
+from tabbot.inference.errors import ModelError, OptionError, TabbotError, memory_reported
+from tabbot.inference.formats import Format, storage
+from tabbot.inference.formats.reading import read_tab
+from tabbot.inference.music.transcription import Transcription
+
+if TYPE_CHECKING:
+    from tabbot.inference.hearing.model import Model
+
+
+@dataclass(kw_only=True)
+class Inputs:
+    model: str | None
+    device: Literal["auto", "cpu"]
+    max_seconds: float
+    instrument: str | None = None
+    tuning: str | None = None
+    capo: int | None = None
+    tempo: float | None = None
+    start: float = 0
+    end: float | None = None
+    _loaded: "Model | None" = field(default=None, init=False)
+
+    def for_each(self, names: Sequence[str], process: Callable[[str], None]) -> bool:
+        """Whether every file succeeded. One that fails gets a sentence, and the rest go on."""
+        failures = 0
+        for name in names:
+            try:
+                with memory_reported():
+                    process(name)
+            except ModelError:
+                raise  # no other file would fare better
+            except TabbotError as error:
+                print(f"{name}: {error}", file=sys.stderr)
+                failures += 1
+        if self._loaded and not failures:
+            print(f"Ran on {self._loaded.provider}.", file=sys.stderr)
+        return not failures
+
+    def open(self, source: bytes | Path) -> Transcription:
+        saved = storage.saved_bytes(source)
+        return self._transcribe(source) if saved is None else self._reopen(saved)
+
+    def _transcribe(self, source: bytes | Path) -> Transcription:
+        options: dict[str, Any] = {
+            "instrument": self.instrument,
+            "tuning": self.tuning,
+            "capo": self.capo,
+            "tempo": self.tempo,
+            "start": self.start,
+            "end": self.end,
+            "max_seconds": self.max_seconds,
+        }
+        if tab := read_tab(source, **options):
+            return tab
+        # Imported here, since only a recording needs PyAV and ONNX Runtime.
+        from tabbot.inference.hearing.model import load_model
+        from tabbot.inference.pipeline import model_path, transcribe
+
+        self._loaded = self._loaded or load_model(model_path(self.model), device=self.device)
+        return transcribe(source, model=self._loaded, **options)
+
+    def _reopen(self, saved: bytes) -> Transcription:
+        if self.start or self.end:
+            raise OptionError("--start and --end need the recording, not its saved tab.")
+        transcription = storage.loads(saved)
+        if self.tempo is not None:
+            transcription = set_tempo(transcription, self.tempo)
+        return retune(transcription, self.tuning, self.capo, instrument=self.instrument)
+
+
+def source_of(name: str) -> bytes | Path:
+    """A pipe is read at once, since its first bytes could not be looked at twice."""
+    if name == STANDARD_STREAM:
+        return sys.stdin.buffer.read()
+    with suppress(OSError):  # the decoder says why a file cannot be opened
+        if Path(name).is_fifo():
+            return Path(name).read_bytes()
+    return Path(name)
+
+
+def title_of(name: str, format: Format, given: str | None = None) -> str:
+    title = name if format == Format.JSON else given or Path(name).stem
+    return os.fsencode(title).decode(errors="replace")  # a name need not be valid Unicode
