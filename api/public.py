@@ -9,6 +9,7 @@ from tabbot.inference.corrections import (
     set_instrument,
     set_metre,
     set_tempo,
+    transpose,
 )
 from tabbot.inference.errors import (
     AudioError,
@@ -67,4 +68,5 @@ __all__ = [
     "set_metre",
     "set_tempo",
     "transcribe",
+    "transpose",
 ]

@@ -14,6 +14,7 @@ from tabbot.cli.inputs import Inputs
 from tabbot.inference import corrections
 from tabbot.inference.arranging.harmony import parse_chord
 from tabbot.inference.arranging.rhythm.edits import check_tempo
+from tabbot.inference.arranging.transposition import checked_transposition
 from tabbot.inference.errors import OptionError, TabbotError
 from tabbot.inference.example import EXAMPLE
 from tabbot.inference.formats import WIDE_WIDTH, Format, RenderOptions
@@ -82,6 +83,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--double-tempo", action="store_true", help="count it twice as fast")
     add("--metre", "--meter", metavar="N/D", help="4/4, 3/4, 6/8, ...")
     add("--move-beat-one", type=int, metavar="BEATS", help="later, or earlier if negative")
+    add("--transpose", type=int, metavar="N", help="semitones up, or down if negative")
     repeatable = partial(add, action="append", default=[])
     repeatable("--chord", metavar="BARS=NAME", help="rename a bar's chord, such as 3=Am7")
     repeatable("--near", metavar="BARS=FRET", help="play bars near a fret, such as 5-8=7")
@@ -128,12 +130,21 @@ def _batch(given: argparse.Namespace) -> Batch:
     )
     return Batch(
         inputs=inputs,
-        corrections=[*_rhythm_corrections(given), *_bar_corrections(given.chord, given.near)],
+        corrections=[
+            *_key_corrections(given),
+            *_rhythm_corrections(given),
+            *_bar_corrections(given.chord, given.near),
+        ],
         format=Format(given.format or format_named_by(given.output)),
         title=given.title,
         options=RenderOptions(**{name: getattr(given, name) for name in offered}),
         synthetic=given.synthetic,
     )
+
+
+def _key_corrections(given: argparse.Namespace) -> Iterator[Correction]:
+    if given.transpose:
+        yield partial(corrections.transpose, semitones=checked_transposition(given.transpose))
 
 
 def _rhythm_corrections(given: argparse.Namespace) -> Iterator[Correction]:

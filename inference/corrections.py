@@ -9,12 +9,13 @@ from math import log2
 from numbers import Real
 
 from tabbot.inference.arranging.arrange import rearranged
-from tabbot.inference.arranging.harmony import parse_chord
+from tabbot.inference.arranging.harmony import chart_shift, parse_chord
 from tabbot.inference.arranging.instruments import with_setup
 from tabbot.inference.arranging.pace import follows_its_tempo, with_tempo
 from tabbot.inference.arranging.rhythm.edits import beats_per_found_beat, check_tempo
+from tabbot.inference.arranging.transposition import checked_transposition
 from tabbot.inference.errors import OptionError
-from tabbot.inference.music.chord import ChordSpan
+from tabbot.inference.music.chord import Chord, ChordSpan
 from tabbot.inference.music.score import Bar
 from tabbot.inference.music.song import parse_metre
 from tabbot.inference.music.transcription import Counting, PartChoices, PositionHint, Transcription
@@ -83,14 +84,36 @@ def move_beat_one(transcription: Transcription, beats: int) -> Transcription:
     return _recounted(transcription, replace(counting, shift=(counting.shift or 0) + shift))
 
 
-def rename_chord(transcription: Transcription, bar: int, name: str) -> Transcription:
-    """Gives a whole bar one chord, or none with "N.C."."""
+def rename_chord(
+    transcription: Transcription, bar: int, name: str, *, as_shape: bool = False
+) -> Transcription:
+    """Gives a whole bar one chord, or none with "N.C.".
+
+    The name is as it sounds, or with `as_shape` as the chart has it under a capo.
+    """
     (chosen,) = _bars(transcription, bar, bar)
     start, end = chosen.start, chosen.end
     choices = transcription.choices
     kept = [span for span in choices.renamed_chords if span.start < start or span.end > end]
-    renamed = (*kept, ChordSpan(start, end, parse_chord(name)))
+    renamed = (
+        *kept,
+        ChordSpan(start, end, chord_as_recorded(transcription, name, as_shape=as_shape)),
+    )
     return rearranged(transcription, replace(choices, renamed_chords=renamed))
+
+
+def chord_as_recorded(transcription: Transcription, name: str, *, as_shape: bool) -> Chord | None:
+    """What a name stands for at the recording's pitch, at which renamings are kept."""
+    part, chord = transcription.part, parse_chord(name)
+    shift = chart_shift(part.instrument, part.tuning, part.capo) if as_shape else 0
+    return chord and chord.transposed(shift - transcription.choices.transpose)
+
+
+def transpose(transcription: Transcription, semitones: int) -> Transcription:
+    """Moves the notes, chords and key up from where they are, or down if negative."""
+    choices = transcription.choices
+    total = checked_transposition(choices.transpose + checked_transposition(semitones))
+    return rearranged(transcription, replace(choices, transpose=total))
 
 
 def play_near(

@@ -80,7 +80,7 @@ def _set_metre(metre: str = "") -> Correction:
 
 
 def _rename_chord(bar: str = "", name: str = "") -> Correction:
-    return partial(corrections.rename_chord, bar=_whole(bar, "bar"), name=name)
+    return partial(corrections.rename_chord, bar=_whole(bar, "bar"), name=name, as_shape=True)
 
 
 def _play_near(first: str = "", last: str = "", fret: str = "") -> Correction:

@@ -42,6 +42,8 @@ def adapted(
         line += () if voiced else stroke
 
     octaves = min(_OCTAVES, key=lambda shift: _outside(line, neck, shift) + _FEW * bool(shift))
+    if not revoicing and sum(len(s) > _STRUM for s in strokes) > len(strokes) / 4:
+        octaves = 0  # full chords an octave away would leave the hand's reach
     folded = sum(note.midi + 12 * octaves not in neck for note in line)
     moved = [replace(note, midi=_folded(note.midi + 12 * octaves, neck)) for note in line]
     written = sorted([*strums, *_without_unisons(moved)], key=attrgetter("onset", "midi"))

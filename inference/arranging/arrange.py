@@ -8,16 +8,21 @@ from tabbot.inference.arranging.adaptation import adapted
 from tabbot.inference.arranging.fingering.completion import completed
 from tabbot.inference.arranging.fingering.decoder import finger
 from tabbot.inference.arranging.fingering.tuning_detection import detect_tuning
-from tabbot.inference.arranging.harmony import chord_changes, find_key
+from tabbot.inference.arranging.harmony import chord_changes, find_key, noticed_capo
 from tabbot.inference.arranging.instruments import with_setup, with_usual_instrument
 from tabbot.inference.arranging.rhythm import find_rhythm, group_strums
 from tabbot.inference.arranging.rhythm.edits import check_tempo, counted
+from tabbot.inference.arranging.transposition import (
+    transposed_chords,
+    transposed_part,
+    transposed_song,
+)
 from tabbot.inference.music.chord import ChordSpan
 from tabbot.inference.music.instrument import Instrument, Setup
 from tabbot.inference.music.performance import HeardPart, Performance
 from tabbot.inference.music.song import Rhythm, Song
 from tabbot.inference.music.transcription import Choices, Counting, Part, PartChoices, Transcription
-from tabbot.inference.music.tuning import checked_capo
+from tabbot.inference.music.tuning import checked_capo, with_capo
 
 
 def arrange(
@@ -62,16 +67,21 @@ def rearranged(transcription: Transcription, choices: Choices) -> Transcription:
     """The same performance under other choices. What they do not touch stays as it is."""
     performance, before = transcription.performance, transcription.choices
     found, song = transcription.found_rhythm, transcription.song
+    moved = choices.transpose - before.transpose
     if (choices.counting, choices.renamed_chords) != (before.counting, before.renamed_chords):
-        key = song.key
+        key = song.key.transposed(-before.transpose)
         if choices.counting.tempo != before.counting.tempo:
             found = _found_rhythm(performance, choices.counting.tempo)
             key = find_key(performance.notes, chord_changes(performance, found))
         rhythm = counted(found, choices.counting)
         song = Song(rhythm, key, chord_changes(performance, rhythm, choices.renamed_chords))
+        song = transposed_song(song, choices.transpose)
+    elif moved:
+        song = transposed_song(song, moved)
     parts = tuple(
         part
         if choices.for_part(index) == before.for_part(index)
+        and not moved
         and not (part.adaptation.revoiced and song.chords != transcription.chords)
         else _part(performance, index, choices, song.chords)
         for index, part in enumerate(transcription.parts)
@@ -98,7 +108,9 @@ def _settled(
     tuning = heard.tuning or detect()
     whole = heard
     if heard.instrument == Instrument.GUITAR:
-        whole = completed(heard, performance.chords, groups, tuning)
+        capo = noticed_capo(heard.notes, performance.chords, tuning)
+        whole = completed(heard, performance.chords, groups, with_capo(tuning, capo))
+        whole = replace(whole, capo=capo)
     if wanted.capo and not (wanted.tuning or heard.tuning):
         tuning = detect(capo=wanted.capo)
     return replace(whole, tuning=tuning)
@@ -108,12 +120,16 @@ def _part(
     performance: Performance, index: int, choices: Choices, chords: Sequence[ChordSpan]
 ) -> Part:
     heard, wanted = performance.parts[index], choices.for_part(index)
-    instrument = wanted.instrument or heard.instrument
+    instrument, heard_chords = wanted.instrument or heard.instrument, performance.chords
+    if choices.transpose:
+        heard = transposed_part(heard, choices.transpose)
+        heard_chords = transposed_chords(heard_chords, choices.transpose)
     own_tuning, own_capo = (
         (heard.tuning, heard.capo) if instrument == heard.instrument else (None, 0)
     )
     if not (own_tuning or wanted.tuning or heard.sure):  # it may well be what the player says
-        own_tuning = detect_tuning(heard.notes, group_strums(heard.notes), instrument)
+        played = performance.parts[index].notes
+        own_tuning = detect_tuning(played, group_strums(played), instrument)
     part = Part(
         instrument,
         tuning=wanted.tuning or own_tuning or instrument.usual_tuning,
@@ -121,7 +137,7 @@ def _part(
         dead_notes=heard.dead_notes,
         tuning_detected=bool(own_tuning) and not (wanted.tuning or heard.written),
     )
-    if instrument != heard.instrument:
+    if instrument != heard.instrument or choices.transpose:
         notes, adaptation = adapted(heard.notes, part, chords)
         heard, part = replace(heard, notes=notes), replace(part, adaptation=adaptation)
-    return replace(part, notes=finger(heard, part, performance.chords, wanted.position_hints))
+    return replace(part, notes=finger(heard, part, heard_chords, wanted.position_hints))

@@ -68,6 +68,8 @@ def instrument_remarks(transcription: Transcription) -> Iterator[str]:
     if instrument != heard.instrument:
         if changes := list(_changes(transcription)):
             yield f"Arranged for {instrument} from the {heard.instrument}: {'; '.join(changes)}."
+    elif changes := list(_changes(transcription)):
+        yield f"In this key {'; '.join(changes)}."
     elif not (heard.sure or transcription.choices.instrument_named):
         yield f"I am not sure that this is a {instrument}; set the instrument if it is not."
     for other in transcription.instruments:

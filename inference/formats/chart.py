@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from math import gcd
 from statistics import fmean, mode
 
-from tabbot.inference.arranging.harmony import chord_name, easy_shape, parse_chord
-from tabbot.inference.formats.words import key_of
-from tabbot.inference.music.chord import Chord
+from tabbot.inference.arranging.harmony import chord_name, easy_shape
+from tabbot.inference.arranging.harmony.chart_names import retuned_by
+from tabbot.inference.formats.words import key_of, shift_of, sounding_name
 from tabbot.inference.music.score import Bar, Score, Shape, Stroke, bar_ticks, beat_ticks
-from tabbot.inference.music.song import Key
 
 _LONGEST_REPEAT = 16  # bars
 _FEWEST_BARS_SAVED = 4  # a shorter repeat reads better written out
@@ -51,9 +50,8 @@ def shapes_to_show(score: Score, *, easy: bool) -> tuple[Shape, ...]:
     if not easy or not score.instrument.plays_chords:
         return score.shapes
     chords = {mark.name: mark.chord for bar in score.bars for mark in bar.chords if mark.chord}
-    return tuple(
-        easy_shape(chord, name, score.tuning, score.capo) for name, chord in chords.items()
-    )
+    shapes = (easy_shape(chord, name, score.tuning, score.capo) for name, chord in chords.items())
+    return tuple(shape for shape in shapes if any(fret is not None for fret in shape.frets))
 
 
 def first_of_each_name(shapes: Sequence[Shape]) -> dict[str, Shape]:
@@ -65,20 +63,14 @@ def first_of_each_name(shapes: Sequence[Shape]) -> dict[str, Shape]:
 
 
 def known_as(shape: Shape, score: Score) -> str:
-    """Such as "G shape", where a capo or a lowered tuning makes a grip sound as another chord."""
-    standard = score.instrument.standard_for(score.tuning)
-    shifts = {
-        pitch + score.capo - usual
-        for pitch, usual in zip(score.tuning[1:], standard[1:], strict=True)
-    }
-    shift, key = min(shifts), key_of(score)
-    dropped = (score.tuning[0] + score.capo - standard[0] - shift) % 12
-    chord = parse_chord(shape.name)
-    if len(shifts) > 1 or not shift % 12 or not chord or (dropped and shape.frets[0] is not None):
+    """The chord's other name: "sounds A" under a capo, or "G shape" in a lowered tuning."""
+    if shift_of(score) % 12:
+        return f"sounds {sounding_name(shape.chord, score)}"
+    shift = retuned_by(score.instrument, score.tuning)
+    dropped = score.tuning[0] - score.instrument.standard_for(score.tuning)[0] - shift
+    if score.capo or not shift % 12 or (dropped % 12 and shape.frets[0] is not None):
         return ""
-    bass = None if chord.bass is None else (chord.bass - shift) % 12
-    grip = Chord((chord.root - shift) % 12, chord.quality, bass)
-    return f"{chord_name(grip, Key((key.tonic - shift) % 12, key.minor))} shape"
+    return f"{chord_name(shape.chord.transposed(-shift), key_of(score).transposed(-shift))} shape"
 
 
 def first_fret(shape: Shape) -> int:

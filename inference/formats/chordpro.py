@@ -12,7 +12,7 @@ from tabbot.inference.formats.chart import (
 )
 from tabbot.inference.formats.options import RenderOptions
 from tabbot.inference.formats.tab import tab_systems
-from tabbot.inference.formats.words import change_at, clean_title, key_symbol, setup
+from tabbot.inference.formats.words import change_at, clean_title, facts, key_symbol
 from tabbot.inference.music.score import Score, Shape
 
 _BARS_A_LINE = 4
@@ -28,8 +28,9 @@ def write(score: Score, options: RenderOptions) -> bytes:
     ]
     if not score.free_time:
         lines += [f"{{time: {score.metre}}}", f"{{tempo: {score.tempo:.0f}}}"]
-    # No capo directive: it would say that the chord names are shapes, and ours are as they sound.
-    comments = [setup(score), *([f"Strum: {pattern}"] if pattern else []), *score.remarks]
+    if score.capo and score.instrument.plays_chords:
+        lines.append(f"{{capo: {score.capo}}}")
+    comments = [*facts(score)[1:], *([f"Strum: {pattern}"] if pattern else []), *score.remarks]
     comments += [f"Bar {bar.number}: {change}" for bar in score.bars if (change := change_at(bar))]
     lines += [f"{{comment: {comment}}}" for comment in comments]
     shapes = shapes_to_show(score, easy=options.easy_shapes)

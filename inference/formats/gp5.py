@@ -9,7 +9,7 @@ from tabbot.inference.formats.chart import first_fret, first_of_each_name, shape
 from tabbot.inference.formats.events import Event, Fretted, Measure, read_measures
 from tabbot.inference.formats.options import RenderOptions
 from tabbot.inference.formats.values import quarters_per_minute, signature, value_of
-from tabbot.inference.formats.words import title_in, unplayable_text
+from tabbot.inference.formats.words import sounding_name, title_in, unplayable_text
 from tabbot.inference.music.instrument import Instrument
 from tabbot.inference.music.performance import Note, Technique
 from tabbot.inference.music.score import Bar, Score, Shape, Stroke
@@ -68,9 +68,11 @@ def _fill(voice: gp.Voice, measure: Measure, score: Score, shapes: dict[str, Sha
     for event in measure.events:
         beat = _beat(voice, event)
         # A name can only sit on a beat, so further changes under a held note become text.
-        names = [mark.name for mark in event.chords]
+        names = [sounding_name(mark.chord, score) for mark in event.chords]
         if names:
-            beat.effect.chord = _chord(names[0], shapes.get(names[0]), len(score.tuning))
+            beat.effect.chord = _chord(
+                names[0], shapes.get(event.chords[0].name), len(score.tuning)
+            )
         words = names[1:]
         if event.struck and event.unplayable:
             words.append(unplayable_text(event.unplayable, score))

@@ -2,7 +2,7 @@
 
 import json
 
-from tabbot.inference.arranging.harmony import chord_name
+from tabbot.inference.arranging.harmony import chart_name, chord_name, shape_of_each_span
 from tabbot.inference.music.performance import Note
 from tabbot.inference.music.score import Score
 from tabbot.inference.music.transcription import Transcription
@@ -38,6 +38,7 @@ def json_line(transcription: Transcription, score: Score) -> bytes:
         "tuning": [int(midi) for midi in transcription.tuning],
         "tuning_name": score.tuning_name,
         "capo": transcription.capo,
+        "transpose": transcription.choices.transpose,
         "cents": round(float(performance.cents), 1),
         "beats": [_rounded(time) for time in rhythm.beats],
         "downbeats": [_rounded(time) for time in rhythm.downbeats],
@@ -49,8 +50,12 @@ def json_line(transcription: Transcription, score: Score) -> bytes:
                 "end": _rounded(span.end),
                 "label": span.chord.label if span.chord else "N",
                 "name": chord_name(span.chord, transcription.key) if span.chord else "N.C.",
+                "chart_name": chart_name(span.chord, transcription),
+                "shape": shape and shape.frets,
             }
-            for span in transcription.chords
+            for span, shape in zip(
+                transcription.chords, shape_of_each_span(transcription), strict=True
+            )
         ],
         "doubtful_bars": [bar.number for bar in score.bars if bar.doubtful],
         "remarks": score.remarks,

@@ -14,7 +14,13 @@ from tabbot.inference.formats.events import (
 )
 from tabbot.inference.formats.options import RenderOptions
 from tabbot.inference.formats.values import quarters_per_minute, triplet_groups, value_of
-from tabbot.inference.formats.words import clean_title, note_name, setup, unplayable_text
+from tabbot.inference.formats.words import (
+    clean_title,
+    note_name,
+    setup,
+    sounding_name,
+    unplayable_text,
+)
 from tabbot.inference.music.instrument import Instrument
 from tabbot.inference.music.score import TICKS_PER_QUARTER, Bar, ChordMark, Score, Stroke, bar_ticks
 
@@ -39,6 +45,25 @@ _KINDS = {
     "maj6": "major-sixth",
     "min6": "minor-sixth",
     "maj(9)": "major",
+    "min(9)": "minor",
+    "sus4(b7)": "suspended-fourth",
+    "dim7": "diminished-seventh",
+    "minmaj7": "major-minor",
+    "aug(b7)": "augmented-seventh",
+    "9": "dominant-ninth",
+    "maj9": "major-ninth",
+    "min9": "minor-ninth",
+    "7(b9)": "dominant",
+    "7(#9)": "dominant",
+    "13": "dominant-13th",
+}
+# The degree added to a kind, and its alteration from a dominant chord's.
+_ADDED = {
+    "maj(9)": (9, 0),
+    "min(9)": (9, 0),
+    "sus4(b7)": (7, 0),
+    "7(b9)": (9, -1),
+    "7(#9)": (9, 1),
 }
 _SOUNDS = {
     Instrument.GUITAR: "pluck.guitar.steel",
@@ -174,7 +199,7 @@ def _fill(element: Element, measure: Measure, score: Score, words: dict[Event, l
         _words(element, "(?)")
     for index, event in enumerate(measure.events):
         for mark in event.chords:
-            _harmony(element, mark, mark.tick - event.column.tick)
+            _harmony(element, mark, mark.tick - event.column.tick, score)
         for label in words.get(event, ()):
             _words(element, label)
         if event.struck and event.unplayable:
@@ -184,20 +209,20 @@ def _fill(element: Element, measure: Measure, score: Score, words: dict[Event, l
         _column(element, event, score, brackets.get(index, ()))
 
 
-def _harmony(measure: Element, mark: ChordMark, offset: int) -> None:
+def _harmony(measure: Element, mark: ChordMark, offset: int, score: Score) -> None:
     harmony = _add(measure, "harmony")
     if mark.chord is None:
         _add(harmony, "root/root-step", "C").set("text", "")
         _add(harmony, "kind", "none").set("text", mark.name)
     else:
-        name, _, bass = mark.name.partition("/")
+        name, _, bass = sounding_name(mark.chord, score).partition("/")
         _spelled(_add(harmony, "root"), "root-", name)
         _add(harmony, "kind", _KINDS[mark.chord.quality])
         if bass:
             _spelled(_add(harmony, "bass"), "bass-", bass)
-        if mark.chord.quality == "maj(9)":
+        if added := _ADDED.get(mark.chord.quality):
             degree = _add(harmony, "degree")
-            for part, value in (("value", 9), ("alter", 0), ("type", "add")):
+            for part, value in zip(("value", "alter", "type"), (*added, "add"), strict=True):
                 _add(degree, f"degree-{part}", value)
     if offset:
         _add(harmony, "offset", offset)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from string import digits
 
 from tabbot.inference.arranging import harmony
+from tabbot.inference.music.chord import Chord
 from tabbot.inference.music.performance import Note
 from tabbot.inference.music.score import Bar, Score
 from tabbot.inference.music.song import Key
@@ -59,7 +60,24 @@ def setup(score: Score) -> str:
 
 
 def facts(score: Score) -> list[str]:
-    return [f"Key of {score.key_name}, {pace(score)}", setup(score)]
+    lines = [f"Key of {score.key_name}, {pace(score)}", setup(score)]
+    if shift_of(score) % 12 and any(mark.chord for bar in score.bars for mark in bar.chords):
+        shapes = harmony.key_name(written_key(score))
+        lines.append(f"Play the shapes of {shapes}; they sound in {score.key_name}")
+    return lines
+
+
+def shift_of(score: Score) -> int:
+    """Semitones by which the chords sound above their names."""
+    return harmony.chart_shift(score.instrument, score.tuning, score.capo)
+
+
+def written_key(score: Score) -> Key:
+    return key_of(score).transposed(-shift_of(score))
+
+
+def sounding_name(chord: Chord | None, score: Score) -> str:
+    return harmony.chord_name(chord, key_of(score))
 
 
 def bar_label(bar: Bar, score: Score) -> str:
@@ -73,8 +91,8 @@ def key_of(score: Score) -> Key:
 
 
 def key_symbol(score: Score) -> str:
-    """Such as Eb or F#m."""
-    return score.key_name.split()[0] + "m" * score.key_minor
+    """The key of the chord names, such as Eb or F#m."""
+    return harmony.key_name(written_key(score)).split()[0] + "m" * score.key_minor
 
 
 def note_name(midi: int, score: Score, *, octave: bool = True) -> str:

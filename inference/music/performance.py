@@ -86,6 +86,7 @@ class Performance:
     cents: float = 0.0  # how far the music is from A = 440 Hz; the notes are already corrected
     rhythm: Rhythm | None = None  # where a file gives it
     written: Written | None = None  # None: heard in a recording
+    ensemble: bool = False  # heard in a whole mix, so no one part settles the chords
 
     @property
     def notes(self) -> tuple[Note, ...]:

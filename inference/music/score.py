@@ -28,7 +28,8 @@ class Stroke(StrEnum):
 class Shape:
     """A chord as fingered. Both tuples run from the low string to the high one."""
 
-    name: str
+    chord: Chord  # as it sounds
+    name: str  # as the chart has it
     frets: tuple[int | None, ...]  # from the capo; None: not played
     fingers: tuple[int | None, ...]  # 1 is the index finger; one finger on many strings is a barre
 
@@ -51,7 +52,7 @@ class Column:
 class ChordMark:
     tick: int
     chord: Chord | None  # None: the harmony stops
-    name: str  # spelled for the key, at sounding pitch; "N.C." for None
+    name: str  # spelled for the key, and under a capo as the hand plays it; "N.C." for None
 
 
 @dataclass(frozen=True, slots=True)

@@ -52,6 +52,9 @@ class Key:
     tonic: int  # pitch class
     minor: bool
 
+    def transposed(self, semitones: int) -> "Key":
+        return Key((self.tonic + semitones) % 12, self.minor)
+
 
 @dataclass(frozen=True, slots=True)
 class Song:

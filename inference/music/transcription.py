@@ -46,6 +46,7 @@ class Choices:
     counting: Counting = Counting()
     renamed_chords: tuple[ChordSpan, ...] = ()
     parts: tuple[PartChoices, ...] = ()  # of those for one part, the last is in force
+    transpose: int = 0  # semitones above the recording; renamed chords are kept at its pitch
     shown: int = 0  # the part that the tab is of
     instrument_named: bool = False  # where the sound left it in doubt
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from tabbot.inference.arranging.harmony import (
-    chord_name,
+    chart_name,
     fingering_remarks,
     key_fifths,
     key_name,
@@ -201,6 +201,5 @@ def _chord_changes(transcription: Transcription, grid: Grid, struck: list[int]) 
     changes: list[ChordMark] = []
     for tick, chord in sorted(by_tick.items()):
         if chord != (changes[-1].chord if changes else None):
-            name = "N.C." if chord is None else chord_name(chord, transcription.key)
-            changes.append(ChordMark(tick, chord, name))
+            changes.append(ChordMark(tick, chord, chart_name(chord, transcription)))
     return changes

@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from tabbot.inference.arranging.harmony import chord_name
+from tabbot.inference.arranging.harmony import chart_name
 from tabbot.inference.music.performance import Note
 from tabbot.inference.music.score import Bar, ChordMark, Column, Stroke, beat_ticks
 from tabbot.inference.music.transcription import Transcription
@@ -125,5 +125,5 @@ def _chord_changes(
     changes: list[ChordMark] = []
     for tick, chord in sorted(by_tick.items(), key=lambda pair: pair[0]):
         if chord != (changes[-1].chord if changes else None):
-            changes.append(ChordMark(tick, chord, chord_name(chord, transcription.key)))
+            changes.append(ChordMark(tick, chord, chart_name(chord, transcription)))
     return changes

@@ -66,7 +66,7 @@ def test_a_renamed_chord_changes_one_bar_and_outlives_other_corrections(song):
     assert names(renamed)[:4] == [["G"], ["Am7"], ["G"], ["C"]]
     assert len(renamed.choices.renamed_chords) == 1
     later = corrections.retune(corrections.scale_tempo(renamed, 2), capo=3)
-    assert names(later)[:5] == [["G"], ["G"], ["Am7"], ["Am7"], ["G"]]
+    assert names(later)[:5] == [["E"], ["E"], ["F#m7"], ["F#m7"], ["E"]]
 
 
 @pytest.mark.parametrize("fret", [0, 5, 9, 14])
@@ -134,7 +134,7 @@ def test_no_correction_undoes_another_in_any_order(song, data, bpm, metre, beats
     assert one == other
     assert (one.rhythm.tempo, str(one.rhythm.metre)) == (bpm, metre)
     assert (one.tuning, one.capo) == (TUNINGS["Drop D"], 2)
-    assert any("Am7" in bar for bar in names(one))
+    assert any("Gm7" in bar for bar in names(one))  # Am7 under the capo
     assert one.choices.for_part(0).position_hints == start.choices.for_part(0).position_hints
     found = one.found_rhythm
     moved = one.rhythm.beats.index(one.rhythm.downbeats[0]) - found.beats.index(found.downbeats[0])

@@ -134,7 +134,7 @@ def test_shapes_sound_their_chords(tuning):
     chords = [Chord(2, quality) for quality in QUALITIES]
     for chord, shape in shapes + [(c, easy_shape(c, "", tuning, 0).frets) for c in chords]:
         sounded = {(p + f) % 12 for p, f in zip(tuning, shape, strict=True) if f is not None}
-        assert chord.pitch_classes - {(chord.root + 7) % 12} <= sounded <= chord.pitch_classes
+        assert chord.is_sounded_by(sounded)
 
 
 def test_a_seven_string_plays_all_seven_and_heeds_evidence_for_six():

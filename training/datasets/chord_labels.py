@@ -1,10 +1,11 @@
-"""Harte's chord labels, as chords of our vocabulary."""
+"""Harte's chord labels, as chords that the network can name."""
 
 from collections.abc import Iterable
 
 import mir_eval
 import numpy as np
 
+from tabbot.inference.hearing.heads import CHORD_QUALITIES
 from tabbot.inference.music.chord import QUALITIES, Chord, ChordSpan
 from tabbot.training.datasets.take import LabelledSpan
 
@@ -19,7 +20,7 @@ def read_chord(label: str) -> Chord | None:
     steps = {0, *np.flatnonzero(tones).tolist()}
     if steps.isdisjoint((6, 8)):
         steps.add(7)  # players leave the fifth out
-    fitting = [name for name, quality in QUALITIES.items() if steps.issuperset(quality)]
+    fitting = [name for name in CHORD_QUALITIES if steps.issuperset(QUALITIES[name])]
     if not fitting:
         return None
     quality = max(fitting, key=lambda name: len(QUALITIES[name]))

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from tabbot.inference.music.instrument import Tuning
 from tabbot.inference.music.performance import Note
 
 Fret = TypeVar("Fret", int, np.ndarray)
@@ -46,6 +47,9 @@ def fingers_for(frets: Frets) -> Frets | None:
 
     fingers: list[int | None] = [None] * len(frets)
     finger = 0
+    # One or two fingers among open strings keep to first position, as in a ukulele's C.
+    if 0 in frets and len(stopped) <= 2 and highest < FINGERS:
+        lowest = 1
     for done, (fret, strings) in enumerate(presses):
         last_free = FINGERS - (len(presses) - done - 1)
         finger = min(max(finger + 1, fret - lowest + 1), last_free)  # a finger a fret, given room
@@ -74,6 +78,10 @@ def _with_barre(
 def frets_of(notes: Iterable[Note], string_count: int = 6) -> Frets:
     on_string = {note.string: note.fret for note in notes}
     return tuple(map(on_string.get, range(string_count, 0, -1)))
+
+
+def pitches_of(frets: Frets, open_pitches: Tuning) -> list[int]:
+    return [p + f for p, f in zip(open_pitches, frets, strict=True) if f is not None]
 
 
 def size(frets: Frets) -> int:

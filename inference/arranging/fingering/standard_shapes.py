@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
-from tabbot.inference.arranging.fingering.hand import Frets, playable
+from tabbot.inference.arranging.fingering.hand import Frets, pitches_of, playable
 from tabbot.inference.music.chord import Chord
 from tabbot.inference.music.instrument import Instrument
 from tabbot.inference.music.tuning import Tuning
@@ -67,6 +67,19 @@ _OPEN = {
     "F:maj(9)": "xx3213",
     "G:maj(9)": "320203",
     "A:maj(9)": "x02420",
+    "E:min(9)": "022002",
+    "A:min(9)": "x02410",
+    "D:sus4(b7)": "xx0213",
+    "E:sus4(b7)": "020200",
+    "G:sus4(b7)": "330011",
+    "A:sus4(b7)": "x02030 x02033",
+    "D:dim7": "xx0101",
+    "A:dim7": "x01212",
+    "E:minmaj7": "021000",
+    "A:minmaj7": "x02110",
+    "E:9": "020102",
+    "C:maj9": "x32430",
+    "E:min9": "020002",
 }
 # Shown at the nut; each slides up the neck with its root on the lowest string played.
 _MOVABLE = {
@@ -84,6 +97,16 @@ _MOVABLE = {
     "maj6": "x02222 1x021x xx0202",
     "min6": "1x011x x2x132 xx0201",
     "maj(9)": "xx2102 x3203x",
+    "sus4(b7)": "020200 x02030 xx0213",
+    "dim7": "x1202x xx0101 1x010x",
+    "minmaj7": "x02110 021000",
+    "aug(b7)": "0x011x",
+    "9": "x10111 x1011x xx1021 020102",
+    "maj9": "x1021x",
+    "min9": "x2022x 020002",
+    "7(b9)": "x1010x",
+    "7(#9)": "x1012x",
+    "13": "0x012x 020120 x10113",
 }
 _OPEN_WHEN_DROPPED = {
     "D:maj": "000232",
@@ -103,6 +126,8 @@ _UKULELE = {
     "min": "0333 1104 2210 3321 0432 1013 2120 0231 4342 2000 3111 4222",
     "7": "0001 1112 2223 3334 1202 2313 3424 0212 1323 0100 1211 2322",
     "min7": "3333 4444 2213 3324 0202 1313 2424 0211 1322 0000 1111 2222",
+    "sus2": "0233 1344 2200 3311 4422 0013 1124 0230 1341 2452 3011 4122",
+    "sus4": "0013 1124 0230 1341 2452 3011 4122 0233 1344 2200 3311 4422",
     "maj7": "0002 1113 2224 3335 1302 2413 3524 0222 1333 1100 3210 3322",
 }
 
@@ -133,14 +158,16 @@ def standard_shapes(open_pitches: Tuning) -> tuple[StandardShape, ...]:
 @lru_cache(maxsize=4096)
 def shapes_of(chord: Chord, open_pitches: Tuning) -> tuple[StandardShape, ...]:
     """A chord's shapes, whatever its bass; open ones first. Open tunings have none."""
-    if len(open_pitches) > len(_GUITAR):  # a seventh string is left out
+    if len(open_pitches) > len(_GUITAR):  # only a power chord uses a seventh string
         shapes_of_six = shapes_of(chord, open_pitches[1:])
-        return tuple(replace(shape, frets=(None, *shape.frets)) for shape in shapes_of_six)
+        above = (replace(shape, frets=(None, *shape.frets)) for shape in shapes_of_six)
+        return (*_lowest_power_chord(chord, open_pitches), *above)
     if len(open_pitches) == len(Instrument.UKULELE.usual_tuning):
         return _ukulele_shapes(chord, open_pitches)
     if (kin := family(open_pitches)) is None:
         return ()
     shift, dropped = kin
+    chord = Chord(chord.root, chord.quality)
     written = Chord((chord.root - shift) % 12, chord.quality)
     shapes = [(_read(text), True) for text in _OPEN.get(written.label, "").split()]
     for form in map(_read, _MOVABLE.get(chord.quality, "").split()):
@@ -149,8 +176,18 @@ def shapes_of(chord: Chord, open_pitches: Tuning) -> tuple[StandardShape, ...]:
         shapes.append((tuple(None if fret is None else fret + barre for fret in form), False))
     if dropped:
         extra = [(_read(text), True) for text in _OPEN_WHEN_DROPPED.get(written.label, "").split()]
-        shapes = extra + [(_dropped(frets), is_open) for frets, is_open in shapes]
-    return tuple(StandardShape(Chord(chord.root, chord.quality), *shape) for shape in shapes)
+        moved = ((_dropped(frets), is_open) for frets, is_open in shapes)
+        shapes = extra + [s for s in moved if chord.is_sounded_by(pitches_of(s[0], open_pitches))]
+    return tuple(StandardShape(chord, *shape) for shape in shapes)
+
+
+def _lowest_power_chord(chord: Chord, open_pitches: Tuning) -> tuple[StandardShape, ...]:
+    root = open_pitches[0] + (chord.root - open_pitches[0]) % 12
+    held = [root + step - pitch for step, pitch in zip((0, 7, 12), open_pitches, strict=False)]
+    frets = (*held, *[None] * (len(open_pitches) - len(held)))
+    if chord.quality != "5" or min(held) < 0 or not playable(frets):
+        return ()
+    return (StandardShape(Chord(chord.root, "5"), frets, open=held[0] == 0),)
 
 
 def _ukulele_shapes(chord: Chord, open_pitches: Tuning) -> tuple[StandardShape, ...]:

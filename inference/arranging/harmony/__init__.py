@@ -1,9 +1,11 @@
 """Keys, chord names, chord changes and the shapes that play them."""
 
+from tabbot.inference.arranging.harmony.boxes import played_shapes, shape_of_each_span
+from tabbot.inference.arranging.harmony.capo import noticed_capo
 from tabbot.inference.arranging.harmony.changes import chord_changes
+from tabbot.inference.arranging.harmony.chart_names import chart_name, chart_shift
 from tabbot.inference.arranging.harmony.easy_shapes import easy_shape
 from tabbot.inference.arranging.harmony.key import find_key
-from tabbot.inference.arranging.harmony.played_shapes import played_shapes
 from tabbot.inference.arranging.harmony.remarks import fingering_remarks
 from tabbot.inference.arranging.harmony.spelling import (
     chord_name,
@@ -14,6 +16,8 @@ from tabbot.inference.arranging.harmony.spelling import (
 )
 
 __all__ = [
+    "chart_name",
+    "chart_shift",
     "chord_changes",
     "chord_name",
     "easy_shape",
@@ -22,6 +26,8 @@ __all__ = [
     "key_fifths",
     "key_name",
     "note_name",
+    "noticed_capo",
     "parse_chord",
     "played_shapes",
+    "shape_of_each_span",
 ]

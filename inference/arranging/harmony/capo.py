@@ -1,17 +1,73 @@
-"""Finds a capo position that turns a take's barre chords into open ones."""
+"""Notices the capo on a recording, and finds one that would turn barre chords into open ones."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
 
-from tabbot.inference.arranging.fingering.hand import contains
-from tabbot.inference.arranging.fingering.standard_shapes import shapes_of
-from tabbot.inference.arranging.harmony.played_shapes import held_shapes
-from tabbot.inference.music.chord import Chord
+from tabbot.inference.arranging.fingering.hand import pitches_of
+from tabbot.inference.arranging.fingering.standard_shapes import family, shapes_of
+from tabbot.inference.arranging.harmony.naming import notes_within, strokes_of
+from tabbot.inference.music.chord import Chord, ChordSpan
+from tabbot.inference.music.performance import Note
 from tabbot.inference.music.transcription import Transcription
-from tabbot.inference.music.tuning import with_capo
+from tabbot.inference.music.tuning import Tuning, with_capo
 
-_HIGHEST = 7  # above this a capo leaves little neck and a thin sound
-_MOSTLY_OPEN = 0.7  # of the time
+HIGHEST = 7  # above this a capo leaves little neck and a thin sound
+_MOSTLY = 0.7  # of the time
 _WORTH_IT = 0.3  # more of the time in open shapes than without a capo
+_FULL_GRIP = 4  # notes
+_HELD = 0.3  # of the strokes on a grip's busiest pitch
+_ODD_GRIPS = 0.2  # of the time: grips that no method book has without the capo
+_STRAYS = 0.02  # of the notes may lie below the capo
+_SHORTEST = 4.0  # seconds of full grips
+
+
+def noticed_capo(notes: Sequence[Note], chords: Sequence[ChordSpan], tuning: Tuning) -> int:
+    """The fret at which the grips are open shapes, if some are odd without it; or else 0."""
+    grips = _grips(notes, chords) if family(tuning) else {}
+    total = sum(grips.values())
+    if total < _SHORTEST or len({chord.root for chord, _ in grips}) < 2:
+        return 0
+
+    def share(capo: int, *, only_open: bool) -> float:
+        open_pitches = with_capo(tuning, capo)
+        return sum(
+            seconds / total
+            for (chord, held), seconds in grips.items()
+            if any(held <= shape for shape in _voicings(chord, open_pitches, only_open))
+        )
+
+    floor = sorted(note.midi for note in notes)[int(_STRAYS * len(notes))] - min(tuning)
+    needed = max(_MOSTLY, share(0, only_open=False) + _ODD_GRIPS)
+    frets = range(1, min(floor, HIGHEST) + 1) if needed <= 1 else ()
+    shares = {capo: share(capo, only_open=True) for capo in frets}
+    return max((c for c in shares if shares[c] >= needed), key=shares.__getitem__, default=0)
+
+
+def _grips(
+    notes: Sequence[Note], chords: Sequence[ChordSpan]
+) -> dict[tuple[Chord, frozenset[int]], float]:
+    """For how long each chord was held on each set of pitches."""
+    seconds: dict[tuple[Chord, frozenset[int]], float] = defaultdict(float)
+    for span in chords:
+        if chord := span.chord and replace(span.chord, bass=None):
+            tones = chord.pitch_classes
+            counts = Counter(n.midi for n in notes_within(notes, span) if n.midi % 12 in tones)
+            least = _HELD * max(counts.values(), default=0)
+            held = frozenset(pitch for pitch, count in counts.items() if count >= least)
+            if len(held) >= _FULL_GRIP:
+                seconds[chord, held] += span.end - span.start
+    return seconds
+
+
+@lru_cache(maxsize=1024)
+def _voicings(chord: Chord, open_pitches: Tuning, only_open: bool) -> list[frozenset[int]]:
+    shapes = [shape for shape in shapes_of(chord, open_pitches) if shape.open or not only_open]
+    voicings = [pitches_of(shape.frets, open_pitches) for shape in shapes]
+    if not only_open:  # a barre also lies over the fifth below an A or D shape
+        voicings = [[*pitches, pitches[0] - 5] for pitches in voicings]
+    return [frozenset(pitches) for pitches in voicings]
 
 
 def suggested_capo(transcription: Transcription) -> tuple[int, list[Chord]] | None:
@@ -19,35 +75,33 @@ def suggested_capo(transcription: Transcription) -> tuple[int, list[Chord]] | No
     seconds: dict[Chord, float] = defaultdict(float)
     for span in transcription.chords:
         if span.chord:
-            seconds[Chord(span.chord.root, span.chord.quality)] += span.end - span.start
-    total = sum(seconds.values())
-    power = sum(length for chord, length in seconds.items() if chord.quality == "5")
-    if transcription.capo or len(seconds) < 2 or power > total / 2:
+            seconds[replace(span.chord, bass=None)] += span.end - span.start
+    total, part = sum(seconds.values()), transcription.part
+    if part.capo or not part.instrument.plays_chords or len(seconds) < 2:
         return None
-
-    def open_frets(chord: Chord, capo: int) -> list[tuple[int | None, ...]]:
-        shapes = shapes_of(chord, with_capo(transcription.tuning, capo))
-        return [shape.frets for shape in shapes if shape.open and 0 in shape.frets]
 
     def opened(capo: int) -> list[Chord]:
-        return [chord for chord in seconds if open_frets(chord, capo)]
+        open_pitches = with_capo(part.tuning, capo)
+        return [
+            chord
+            for chord in seconds
+            if chord.quality != "5"
+            and any(shape.open and 0 in shape.frets for shape in shapes_of(chord, open_pitches))
+        ]
 
-    shares = [sum(map(seconds.__getitem__, opened(c))) / total for c in range(_HIGHEST + 1)]
-    helpful = [
-        c for c, share in enumerate(shares) if share >= max(_MOSTLY_OPEN, shares[0] + _WORTH_IT)
-    ]
-    if not helpful:
+    shares = [sum(map(seconds.__getitem__, opened(c))) / total for c in range(HIGHEST + 1)]
+    needed = max(_MOSTLY, shares[0] + _WORTH_IT)
+    helpful = [capo for capo, share in enumerate(shares) if share >= needed]
+    if not helpful or _is_riff(transcription):
         return None
-    held = held_shapes(transcription)
-
-    def merit(capo: int) -> float:
-        """Best of all is a capo that the recording already has: its shapes stay as played."""
-        unchanged = sum(
-            contains(whole, tuple(fret and fret - capo for fret in frets))
-            for chord, frets in held
-            for whole in open_frets(chord, capo)[:1]
-        )
-        return shares[capo] + 0.3 * unchanged / max(len(held), 1) - 0.03 * capo
-
-    best = max(helpful, key=merit)
+    best = max(helpful, key=lambda capo: shares[capo] - 0.03 * capo)
     return best, sorted(opened(best), key=lambda chord: -seconds[chord])
+
+
+def _is_riff(transcription: Transcription) -> bool:
+    """Whether the part is mostly single notes and power chords, whatever harmony it implies."""
+    if not transcription.notes:
+        return False
+    strokes = strokes_of(transcription.notes)
+    full = (strokes.struck_at >= 0).sum(axis=1) > 2
+    return strokes.seconds[full & (strokes.power_root < 0)].sum() < strokes.seconds.sum() / 2

@@ -1,13 +1,18 @@
 """Turns the chords a model heard into the changes a chart shows."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
+from operator import attrgetter
 
+from tabbot.inference.arranging.harmony.inversions import with_inversions
+from tabbot.inference.arranging.harmony.naming import missed_chords, named_by_its_notes, strokes_of
 from tabbot.inference.music.chord import ChordSpan
-from tabbot.inference.music.performance import Performance
+from tabbot.inference.music.instrument import Instrument
+from tabbot.inference.music.performance import HeardPart, Performance
 from tabbot.inference.music.song import Rhythm
+from tabbot.inference.music.tuning import with_capo
 
 _LONGEST_GAP = 2.0  # seconds without a chord through which the last one stays in force
 _BAR_LINE_PULL = 0.7  # of a beat: a chord is heard late when the old one rings on
@@ -19,15 +24,40 @@ def chord_changes(
 ) -> tuple[ChordSpan, ...]:
     """Chords that cover the take and change on beats, with the player's renamings on top."""
     spans = _merged(performance.chords)
-    if not performance.written:  # a file's chords change where it says
-        spans = _merged(_bridge_short_gaps(spans))
-        if not rhythm.free_time and len(rhythm.beats) > 1:
-            spans = _merged(_on_beats(spans, rhythm))
-    for renaming in renamed:
-        before = [replace(span, end=min(span.end, renaming.start)) for span in spans]
-        after = [replace(span, start=max(span.start, renaming.end)) for span in spans]
-        spans = _merged([*before, renaming, *after])
-    return tuple(spans)
+    if performance.written:  # a file's chords are and change as it says
+        return tuple(_overlaid(spans, renamed))
+    alone = _part_that_settles_names(performance)
+    strokes = strokes_of(alone.notes) if alone else None
+    if strokes:
+        spans = spans or [ChordSpan(performance.start, performance.end, None)]
+        spans = _overlaid(spans, list(missed_chords(spans, strokes)))
+        spans = _merged(named_by_its_notes(span, strokes) for span in spans)
+    spans = _merged(_bridge_short_gaps(spans))
+    if not rhythm.free_time and len(rhythm.beats) > 1:
+        spans = _merged(_on_beats(spans, rhythm))
+    if alone and strokes and alone.instrument == Instrument.GUITAR:
+        open_pitches = with_capo(alone.tuning or alone.instrument.usual_tuning, alone.capo)
+        spans = _merged(with_inversions(spans, strokes, rhythm.downbeats, open_pitches))
+    return tuple(_overlaid(spans, renamed))
+
+
+def _part_that_settles_names(performance: Performance) -> HeardPart | None:
+    """A chord instrument that plays alone."""
+    if performance.ensemble or len(performance.parts) != 1:
+        return None
+    (part,) = performance.parts
+    return part if part.notes and part.instrument.plays_chords and not part.written else None
+
+
+def _overlaid(spans: list[ChordSpan], others: Sequence[ChordSpan]) -> list[ChordSpan]:
+    spans = list(spans)
+    for other in others:
+        first = bisect_right(spans, other.start, key=attrgetter("end"))
+        last = bisect_left(spans, other.end, key=attrgetter("start"))
+        before = [replace(span, end=other.start) for span in spans[first:last][:1]]
+        after = [replace(span, start=other.end) for span in spans[first:last][-1:]]
+        spans[first:last] = _merged([*before, other, *after])
+    return _merged(spans)
 
 
 def _bridge_short_gaps(spans: list[ChordSpan]) -> Iterable[ChordSpan]:

@@ -1,10 +1,10 @@
 """What the player must be told about the tuning and the fingering."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from tabbot.inference.arranging.harmony.capo import suggested_capo
-from tabbot.inference.arranging.harmony.spelling import chord_name, note_name
+from tabbot.inference.arranging.harmony.chart_names import chart_shift
+from tabbot.inference.arranging.harmony.spelling import chord_name, key_name, note_name
 from tabbot.inference.music.performance import Note
 from tabbot.inference.music.song import Key
 from tabbot.inference.music.times import format_time
@@ -25,6 +25,14 @@ def _tuning(transcription: Transcription) -> Iterator[str]:
         notes = " ".join(string_names(tuning))
         name = tuning_name(tuning, instrument)
         yield f"The tuning sounds like {name} ({notes}); set it if that is wrong."
+    choices, heard = transcription.choices, transcription.performance.parts
+    told = choices.for_part(choices.shown).capo is not None
+    if transcription.capo and not (told or choices.transpose or heard[choices.shown].written):
+        yield f"It sounds like a capo on fret {transcription.capo}; set it to 0 to play without."
+    if semitones := choices.transpose:
+        size = f"{abs(semitones)} semitone{'s' * (abs(semitones) > 1)}"
+        recorded = key_name(transcription.key.transposed(-semitones))
+        yield f"Transposed {'up' if semitones > 0 else 'down'} {size} from {recorded}."
 
 
 def _unplayable(transcription: Transcription) -> Iterator[str]:
@@ -59,12 +67,10 @@ def _capo(transcription: Transcription) -> Iterator[str]:
     if not (suggestion := suggested_capo(transcription)):
         return
     capo, chords = suggestion
-    # A shape is named for what it would sound in standard tuning without a capo.
-    standard = transcription.part.instrument.standard_for(transcription.tuning)
-    lift = capo + transcription.tuning[-1] - standard[-1]
+    lift = chart_shift(transcription.part.instrument, transcription.tuning, capo)
     shapes = [
         f"{chord_name(chord, transcription.key)} as "
-        f"{chord_name(replace(chord, root=(chord.root - lift) % 12), Key(0, minor=False))}"
+        f"{chord_name(chord.transposed(-lift), transcription.key.transposed(-lift))}"
         for chord in chords[: _EXAMPLES + 1]
     ]
     too_low = any(note.midi < min(transcription.tuning) + capo for note in transcription.notes)

@@ -27,7 +27,18 @@ _SUFFIXES = {
     "sus4": ("sus4", "sus"),
     "maj6": ("6", "maj6", "M6"),
     "min6": ("m6", "min6", "-6"),
-    "maj(9)": ("add9", "add2"),
+    "maj(9)": ("add9", "add2", "2"),
+    "min(9)": ("madd9", "minadd9", "madd2"),
+    "sus4(b7)": ("7sus4", "7sus"),
+    "dim7": ("dim7", "°7", "o7"),
+    "minmaj7": ("mMaj7", "mmaj7", "minmaj7", "mM7"),
+    "aug(b7)": ("7#5", "aug7", "+7", "7+", "7+5"),
+    "9": ("9", "dom9"),
+    "maj9": ("maj9", "M9", "Δ9"),
+    "min9": ("m9", "min9", "-9"),
+    "7(b9)": ("7b9", "7-9"),
+    "7(#9)": ("7#9", "7+9"),
+    "13": ("13", "dom13", "7add13"),
 }
 _QUALITY_OF = {suffix: quality for quality, all_ in _SUFFIXES.items() for suffix in all_}
 _CHORD = re.compile(r"([A-Ga-g][#b]?)(.*?)(?:/([A-Ga-g][#b]?))?")
@@ -54,16 +65,17 @@ def chord_name(chord: Chord | None, key: Key) -> str:
     if chord is None:
         return NO_CHORD
     # Outside the key, major chords are borrowed from the flat side and minor ones lead upward.
-    if 3 in QUALITIES[chord.quality]:
+    if chord.third == 3:
         flattest = max(key_fifths(key) - 3, -5)
         leading = 6 in QUALITIES[chord.quality] or key_fifths(key) > 4
+        flattest += 2 * (chord.quality == "dim7")  # it passes upward: D#dim7 in C
         root = _place(chord.root, flattest if leading else min(flattest, -2))  # Bbm, but A#dim
     else:
         root = _place(chord.root, min(key_fifths(key) - 5, -2))
     name = _spell(root) + _SUFFIXES[chord.quality][0]
     if chord.bass is None:
         return name
-    flattest = root - 3 if chord.quality == "aug" else root - 6
+    flattest = root - 3 if chord.quality.startswith("aug") else root - 6
     return f"{name}/{_spell(_place(chord.bass, flattest))}"
 
 

@@ -36,6 +36,7 @@ _METRE = re.compile(
 _KEY = re.compile(
     r"(?i:\bkey)(?: of|\s*[:=])\s*([A-G][#b]?)\s?(m(?!aj)|)(?:in(?:or)?|aj(?:or)?)?(?!\w)"
 )
+_OUR_SHAPES = re.compile(r"Play the shapes of ([A-G][#b]?) (?:major|(m)inor);")
 _INSTRUMENTS = {Instrument.UKULELE: r"\buk(ulele|e)\b", Instrument.BASS: r"\bbass\b"}
 
 
@@ -48,7 +49,8 @@ class Heading:
     tempo: float | None = None
     metre: Metre | None = None
     swing: bool = False
-    key: Key | None = None
+    key: Key | None = None  # of the chord names
+    names_sound: bool = False  # they are not named for their shapes
 
 
 def read_heading(lines: Sequence[str]) -> Heading:
@@ -64,7 +66,8 @@ def read_heading(lines: Sequence[str]) -> Heading:
         tunings, capo = tuple(_tuning_phrases(text)), _capo(text)
         named = (one for one, word in _INSTRUMENTS.items() if re.search(word, text[:500], re.I))
         instrument = next(named, None)
-    tempo, key = _TEMPO.search(text), _KEY.search(text)
+    shapes = _OUR_SHAPES.search(text) if ours else None
+    tempo, key = _TEMPO.search(text), shapes or _KEY.search(text)
     metre = next(filter(None, map(_METRE.search, text.splitlines())), None)
     return Heading(
         bool(ours),
@@ -75,6 +78,7 @@ def read_heading(lines: Sequence[str]) -> Heading:
         Metre(int(metre[1]), int(metre[2])) if metre and 1 < int(metre[1]) <= 16 else None,
         bool(re.search(r", swung|\b(swing|shuffle|triplet) feel", text, re.IGNORECASE)),
         Key(pitch_class(key[1]), bool(key[2])) if key else None,
+        names_sound=bool(ours) and not shapes,
     )
 
 

@@ -2,10 +2,10 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import pairwise
 
 from tabbot.inference.arranging.harmony import find_key, key_fifths
+from tabbot.inference.arranging.transposition import transposed_chords
 from tabbot.inference.errors import TabFileError
 from tabbot.inference.formats.reading.chord_names import CHORD_NAME, chord_named
 from tabbot.inference.formats.reading.sheet import NO_RHYTHM, Sheet, Timing, Track, check_size
@@ -44,7 +44,7 @@ def performance_of(sheet: Sheet, start: float, end: float) -> Performance:
     if not (notes or any(span.chord for span in chords)):
         raise TabFileError(_NOTHING)
     shift = _shape_shift(named[0], chords, notes) if named and not sheet.names_sound else 0
-    chords = [replace(span, chord=_raised(span.chord, shift)) for span in chords]
+    chords = list(transposed_chords(chords, shift))
     return Performance(
         times[0],
         times[-1],
@@ -123,13 +123,6 @@ def _shape_shift(track: Track, chords: Sequence[ChordSpan], notes: Sequence[Note
     tones = [span.chord.pitch_classes if span.chord else frozenset() for span in chords]
     under = [(note.midi, tones[bisect_right(starts, note.onset + 1e-6) - 1]) for note in notes]
     return max((shift, 0), key=lambda up: sum((midi - up) % 12 in tones for midi, tones in under))
-
-
-def _raised(chord: Chord | None, semitones: int) -> Chord | None:
-    if chord is None:
-        return None
-    bass = None if chord.bass is None else (chord.bass + semitones) % 12
-    return replace(chord, root=(chord.root + semitones) % 12, bass=bass)
 
 
 def _key(sheet: Sheet, shift: int, notes: Sequence[Note], chords: list[ChordSpan]) -> Key:

@@ -124,7 +124,7 @@ def _read(
         headers[0].tempos.insert(0, (0, heading.tempo * beat_length(metre)))
     in_time = page.has_rhythm and NO_RHYTHM not in " ".join(" ".join(words[:40]).split())
     timing = Timing.EXACT if in_time else Timing.NONE
-    return Sheet(headers, [track], timing, heading.key, names_sound=heading.ours)
+    return Sheet(headers, [track], timing, heading.key, names_sound=heading.names_sound)
 
 
 def _tidy(text: str) -> list[str]:

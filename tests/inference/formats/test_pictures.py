@@ -15,12 +15,13 @@ from tabbot.inference.formats.engraving.drawing import Box, Text, Tone, text_wid
 from tabbot.inference.formats.engraving.fretboard import fretboard_png
 from tabbot.inference.formats.engraving.neck import neck_rows
 from tabbot.inference.formats.engraving.raster import MARGIN
+from tabbot.inference.music.chord import Chord
 from tabbot.inference.music.score import Shape
 from tabbot.inference.notation import build_score
 from tests.inference.formats.takes import lick, note, scores, struck_notes, strummed, take
 
 STANDARD = build_score(strummed("G"))
-F_MAJOR = Shape("F", (1, 3, 3, 2, 1, 1), (1, 3, 4, 2, 1, 1))
+F_MAJOR = Shape(Chord(5, "maj"), "F", (1, 3, 3, 2, 1, 1), (1, 3, 4, 2, 1, 1))
 
 
 def texts(strips):
@@ -70,7 +71,7 @@ def test_a_chord_box_has_one_barre_and_mirrors(left_handed):
 
 
 def test_a_box_up_the_neck_names_its_fret():
-    shape = Shape("C", (None, None, 10, 9, 8, 8), (None, None, 3, 2, 1, 1))
+    shape = Shape(Chord(5, "maj"), "C", (None, None, 10, 9, 8, 8), (None, None, 3, 2, 1, 1))
     rows = chord_rows([shape], STANDARD, 264, most_across=2, left_handed=False)
     assert "8" in {mark.text for mark in texts(rows)}
 

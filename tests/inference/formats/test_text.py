@@ -1,17 +1,16 @@
 import re
 from collections import Counter
-from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tabbot import retune
 from tabbot.inference.errors import OptionError
 from tabbot.inference.formats import Format, RenderOptions, export_score
 from tabbot.inference.formats.chart import sections, strum_pattern
 from tabbot.inference.formats.text import chord_sheet, legend, summary, tab_systems
 from tabbot.inference.music.chord import Chord, ChordSpan
-from tabbot.inference.music.score import Shape
 from tabbot.inference.notation import build_score
 from tests.inference.formats.takes import (
     BEAT,
@@ -132,10 +131,11 @@ def test_the_chord_sheet_gives_pattern_repeats_and_shapes():
     assert "Bm 799777" in shapes
 
 
-def test_under_a_capo_a_chord_is_also_named_by_its_shape():
-    score = replace(build_score(strummed("D D")), capo=2)
-    shape = Shape("D", (None, 3, 2, 0, 1, 0), (None, 3, 2, None, 1, None))
-    assert chord_sheet(replace(score, shapes=(shape,)), 38)[-1] == "D x32010 C shape"
+def test_a_box_also_has_its_other_name():
+    capoed = build_score(retune(strummed("D D"), capo=2))
+    assert chord_sheet(capoed, 38, easy_shapes=True)[-1] == "C x32010 sounds D"
+    lowered = build_score(retune(strummed("D D"), "whole step down"))
+    assert chord_sheet(lowered, 38, easy_shapes=True)[-1] == "D 022100 E shape"
 
 
 def test_easy_shapes_replace_those_played():

@@ -7,6 +7,7 @@ import mir_eval
 import numpy as np
 
 from tabbot.inference.arranging.harmony import parse_chord
+from tabbot.inference.formats.words import shift_of
 from tabbot.inference.music.chord import Chord
 from tabbot.inference.music.performance import Note, Technique
 from tabbot.inference.music.score import Bar, Score
@@ -95,7 +96,7 @@ def page_measures(score: Score) -> Measures:
         frets = zip(score.tuning, shape.frets, strict=True)
         pitches = [pitch + score.capo + fret for pitch, fret in frets if fret is not None]
         chord = parse_chord(shape.name)
-        false_boxes += not (chord and sounds_as(chord, pitches))
+        false_boxes += not (chord and sounds_as(chord.transposed(shift_of(score)), pitches))
     first_frets: dict[tuple[int, ...], list[int | None]] = {}
     repeats = []
     for bar in score.bars:

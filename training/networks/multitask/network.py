@@ -6,7 +6,7 @@ from keras import KerasTensor as Tensor
 from keras import layers, ops
 
 from tabbot.inference.hearing import heads
-from tabbot.inference.music.chord import QUALITIES
+from tabbot.inference.hearing.heads import CHORD_QUALITIES
 from tabbot.inference.music.constants import LOWEST_MIDI, PITCHES
 from tabbot.training.networks.multitask.frontend import (
     CHANNELS,
@@ -153,9 +153,11 @@ def _harmony(notes: Tensor, features: Tensor) -> tuple[Tensor, Tensor]:
     x = _unit(x, _HARMONY_WIDTH, 1)
     for dilation in (1, 2, 4, 8, 16, 1):
         x = layers.add([x, _unit(x, _HARMONY_WIDTH, (3, 1), dilation_rate=(dilation, 1))])
-    scores = layers.Conv2D(len(QUALITIES) + 2, 1, kernel_initializer="zeros", dtype="float32")(x)
+    scores = layers.Conv2D(
+        len(CHORD_QUALITIES) + 2, 1, kernel_initializer="zeros", dtype="float32"
+    )(x)
     chords = layers.Permute((1, 3, 2), dtype="float32")(scores[..., 2:])
-    chords = layers.Reshape((-1, 12 * len(QUALITIES)), dtype="float32")(chords)
+    chords = layers.Reshape((-1, 12 * len(CHORD_QUALITIES)), dtype="float32")(chords)
     no_chord = ops.mean(scores[..., 0], axis=-1, keepdims=True)
     return ops.concatenate([no_chord, chords], axis=-1), scores[..., 1]
 

@@ -15,6 +15,8 @@ NO_EVIDENCE = (1 / 6,) * 6
 
 def frets(text):
     """`x32010`, with frets above 9 as hexadecimal digits."""
+    if isinstance(text, tuple):
+        return text
     return tuple(None if mark == "x" else int(mark, 16) for mark in text)
 
 

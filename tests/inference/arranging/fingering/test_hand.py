@@ -53,5 +53,4 @@ def test_standard_shapes_are_playable_and_sound_their_chord(name):
         pitches = zip(tuning, shape.frets, strict=True)
         sounded = {(pitch + fret) % 12 for pitch, fret in pitches if fret is not None}
         assert playable(shape.frets), shape
-        assert sounded <= shape.chord.pitch_classes, shape
-        assert shape.chord.pitch_classes - sounded <= {(shape.chord.root + 7) % 12}, shape
+        assert shape.chord.is_sounded_by(sounded), shape

@@ -13,7 +13,7 @@ STRUMS = strummed("C=x32010 " * 4).notes
 
 
 def changes(notes, chords, rhythm=STEADY):
-    spans = chord_changes(performance(notes, chords), rhythm)
+    spans = chord_changes(replace(performance(notes, chords), ensemble=True), rhythm)
     return [(span.start, chord_name(span.chord, Key(0, False))) for span in spans]
 
 
