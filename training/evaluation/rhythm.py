@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 import mir_eval
 import numpy as np
@@ -13,6 +12,7 @@ from tabbot.inference.arranging.arrange import arrange
 from tabbot.inference.arranging.rhythm import find_rhythm
 from tabbot.inference.audio.decoding import Audio
 from tabbot.inference.hearing.model import Model
+from tabbot.inference.music.constants import STANDARD_TUNING
 from tabbot.inference.music.performance import Performance
 from tabbot.inference.music.score import Column, Score, Stroke, beat_ticks
 from tabbot.inference.music.song import Rhythm
@@ -22,24 +22,27 @@ from tabbot.training.datasets.guitarset import read_annotation, take_names
 from tabbot.training.datasets.symbolic import as_performance
 from tabbot.training.datasets.take import Annotation
 from tabbot.training.evaluation.takes import heard_validation_takes
-from tabbot.training.networks.rhythm.pieces import TimedNotes, annotated_piece, generated_piece
+from tabbot.training.networks.rhythm.pieces import TimedNotes, annotated_piece, timed_notes
 from tabbot.training.networks.rhythm.train import is_for_tuning
 from tabbot.training.synthesis.chance import Rng, pick
-from tabbot.training.synthesis.piece import Piece, PlayedNote
+from tabbot.training.synthesis.composing import compose
+from tabbot.training.synthesis.composing.timing import Timing
+from tabbot.training.synthesis.piece import Piece
 from tabbot.training.synthesis.rendering import render
 from tabbot.training.synthesis.rendering.modelled import ModelledGuitar
 
-CASES: dict[str, tuple[str, dict[str, Any]]] = {
-    "4/4": ("4/4", {}),
-    "4/4 in sixteenths": ("sixteenths", {}),
-    "3/4": ("3/4", {}),
-    "6/8": ("6/8", {}),
-    "shuffle": ("shuffle", {}),
-    "drifting": ("4/4", {"drift": 0.1}),
-    "beginner": ("4/4", {"beginner": True}),
-    "rubato": ("4/4", {"free_time": True}),
+CASES: dict[str, tuple[str, Timing]] = {
+    "4/4": ("4/4", Timing()),
+    "4/4 in sixteenths": ("sixteenths", Timing()),
+    "3/4": ("3/4", Timing()),
+    "6/8": ("6/8", Timing()),
+    "shuffle": ("shuffle", Timing()),
+    "drifting": ("4/4", Timing(drift=0.1)),
+    "beginner": ("4/4", Timing(beginner=True)),
+    "rubato": ("4/4", Timing(free_time=True)),
 }
-STYLES = ("strumming", "arpeggio", "strumming", "riff", "melody") * 4
+STYLES = ("strumming", "arpeggio", "strumming", "ostinato", "melody") * 4
+SECONDS = 28
 RINGS_ON = 0.2  # seconds past the next stroke, for a note to be truly let ring
 SEED = 2024  # training draws its pieces from another
 
@@ -52,10 +55,10 @@ def report(data: Path, model: Model) -> dict[str, float]:
     for name, value in unseen_tune_figures(data):
         figures[name].append(value)
     rng = np.random.default_rng(SEED)
-    for case, (feel, habits) in CASES.items():
+    for case, (feel, timing) in CASES.items():
         for style in STYLES:
-            piece = generated_piece(feel, style, rng, **habits)
-            for name, value in piece_figures(piece, model.hear(rendered(piece, rng))):
+            piece = composed(feel, style, timing, rng)
+            for name, value in piece_figures(timed_notes(piece), model.hear(rendered(piece, rng))):
                 figures[f"{case}: {name}"].append(value)
     return {name: float(np.mean(values)) for name, values in figures.items()}
 
@@ -103,13 +106,14 @@ def piece_figures(piece: TimedNotes, performance: Performance) -> Iterator[tuple
     yield "written rhythm right, told the tempo", written_right(piece, build_score(told))
 
 
-def rendered(piece: TimedNotes, rng: Rng) -> Audio:
-    notes = [PlayedNote(on, off, int(midi), int(string)) for on, off, midi, string in piece.notes]
-    notes += [PlayedNote(time, time + 0.06, 55, 3, dead=True) for time in piece.dead_notes]
-    part = Piece(notes)
-    part.settle()
+def composed(feel: str, style: str, timing: Timing, rng: Rng) -> Piece:
+    piece = compose(rng, SECONDS, style=style, tuning=STANDARD_TUNING, feel=feel, timing=timing)
+    return piece.cropped(-0.5, max(note.offset for note in piece.notes) + 0.5)
+
+
+def rendered(piece: Piece, rng: Rng) -> Audio:
     guitar = ModelledGuitar(rng, pick(rng, ("steel", "electric", "nylon")))
-    return Audio(render(part, guitar, piece.beats[-1] + 0.2, rng))
+    return Audio(render(piece, guitar, max(note.offset for note in piece.notes) + 0.2, rng))
 
 
 def written_right(piece: TimedNotes, score: Score) -> float:
@@ -133,7 +137,7 @@ def _beat_figures(piece: TimedNotes, rhythm: Rhythm) -> Iterator[tuple[str, floa
     yield "beat F", mir_eval.beat.f_measure(piece.beats, np.array(rhythm.beats))
     found = np.array(rhythm.downbeats)
     yield "downbeat F", mir_eval.beat.f_measure(downbeats, found) if len(found) else 0.0
-    yield "tempo within 4%", abs(rhythm.tempo / piece.tempo - 1) < 0.04
+    yield "tempo within 4%", abs(60 / np.diff(rhythm.beats).mean() / piece.tempo - 1) < 0.04
 
 
 def _let_ring(piece: TimedNotes, score: Score) -> Iterator[tuple[bool, bool]]:

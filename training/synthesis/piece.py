@@ -8,6 +8,7 @@ import numpy as np
 from tabbot.inference.music.chord import ChordSpan
 from tabbot.inference.music.constants import HIGHEST_FRET, STANDARD_TUNING
 from tabbot.inference.music.performance import Technique
+from tabbot.inference.music.song import Metre
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +35,7 @@ class PlayedNote:
     marks: frozenset[Technique] = frozenset()
     bend: Bend | None = None
     dead: bool = False
+    beat: float | None = None  # on which it is written, counted from the piece's first
 
 
 @dataclass(slots=True)
@@ -45,6 +47,8 @@ class Piece:
     downbeats: list[float] = field(default_factory=list)
     tuning: tuple[int, ...] = STANDARD_TUNING
     instrument: str = "guitar"
+    metre: Metre = field(default_factory=Metre)
+    swing: bool = False
 
     def fret(self, note: PlayedNote) -> int:
         return note.midi - self.tuning[-note.string]
@@ -72,7 +76,9 @@ class Piece:
             for times in (self.beats, self.downbeats)
         )
         chords, harmony = spans(self.chords), spans(self.harmony)
-        return Piece(notes, chords, harmony, beats, downbeats, self.tuning, self.instrument)
+        return replace(
+            self, notes=notes, chords=chords, harmony=harmony, beats=beats, downbeats=downbeats
+        )
 
     def transpose(self, semitones: int) -> None:
         for note in self.notes:

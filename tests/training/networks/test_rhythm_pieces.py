@@ -4,16 +4,28 @@ import pytest
 from tabbot.inference.arranging.rhythm import heads
 from tabbot.inference.arranging.rhythm.features import FEATURES, frame_features
 from tabbot.training.networks.rhythm.clips import FRAMES, HEAD_WEIGHTS, make_clip
-from tabbot.training.networks.rhythm.patterns import FEELS
-from tabbot.training.networks.rhythm.pieces import generated_piece, random_piece
+from tabbot.training.networks.rhythm.pieces import random_piece, timed_notes
+from tabbot.training.synthesis.composing import compose
+from tabbot.training.synthesis.composing.feels import FEELS
+from tabbot.training.synthesis.composing.timing import Timing
 
 
-@pytest.mark.parametrize("feel", ["4/4", "3/4", "6/8"])
-def test_generated_notes_are_played_near_their_written_beats(feel):
-    piece = generated_piece(feel, "melody", np.random.default_rng(0), drift=0.1)
-    meant = np.interp(piece.written, np.arange(len(piece.beats)), piece.beats)
-    assert np.abs(piece.notes[:, 0] - meant).max() < 0.06
-    assert piece.metre == FEELS[feel].metre
+def composed(feel, style="melody", seed=0):
+    rng = np.random.default_rng(seed)
+    return timed_notes(compose(rng, 20, style=style, feel=feel, timing=Timing(drift=0.1)))
+
+
+@pytest.mark.parametrize("feel", [name for name, feel in FEELS.items() if not feel.swing])
+def test_composed_notes_are_played_near_their_written_beats(feel):
+    for style in ("melody", "strumming", "arpeggio", "ostinato", "scale_pattern"):
+        piece = composed(feel, style)
+        meant = np.interp(piece.written, np.arange(len(piece.beats)), piece.beats)
+        assert np.percentile(np.abs(piece.notes[:, 0] - meant), 80) < 0.08
+        assert piece.metre == FEELS[feel].metre
+
+
+def test_melodies_start_on_a_pickup_or_not():
+    assert {composed("3/4", seed=seed).written[0] for seed in range(12)} >= {0, 2}
 
 
 def test_clips_are_finite_and_each_head_sums_to_its_weight_or_is_masked():
@@ -28,9 +40,9 @@ def test_clips_are_finite_and_each_head_sums_to_its_weight_or_is_masked():
 
 
 def test_the_key_changes_no_feature_above_the_bass_strings():
-    notes = generated_piece("4/4", "melody", np.random.default_rng(0)).notes[:, :3]
+    notes = composed("4/4").notes[:, :3]
     low, high = (
         frame_features(notes + np.array([0, 0, up]), np.empty(0), 500, tempo_known=False)
-        for up in (14, 19)
+        for up in (24, 29)
     )
     np.testing.assert_allclose(low, high, atol=1e-4)

@@ -1,4 +1,4 @@
-"""Generated guitar pieces, for what GuitarSet lacks: open chords, riffs, gestures, low tunings."""
+"""The composer of all training pieces: open chords, riffs, tunes, and other metres and tunings."""
 
 from dataclasses import replace
 
@@ -6,10 +6,17 @@ from tabbot.inference.music.constants import HIGHEST_MIDI, STANDARD_TUNING
 from tabbot.inference.music.tuning import TUNINGS
 from tabbot.training.synthesis.chance import Rng, pick, pick_weighted
 from tabbot.training.synthesis.composing.bass import BASS_TUNINGS, bass_line
-from tabbot.training.synthesis.composing.comping import fingerpicking, lone_strums, strumming
+from tabbot.training.synthesis.composing.comping import (
+    arpeggio,
+    fingerpicking,
+    lone_strums,
+    strumming,
+)
 from tabbot.training.synthesis.composing.lines import lick, riff, scattered_notes
 from tabbot.training.synthesis.composing.song import Song
 from tabbot.training.synthesis.composing.techniques import bends, harmonics, legato_run, tremolo
+from tabbot.training.synthesis.composing.timing import Timing, play_rubato
+from tabbot.training.synthesis.composing.tunes import melody, ostinato, scale_pattern
 from tabbot.training.synthesis.piece import Piece
 
 STYLES = {
@@ -24,6 +31,8 @@ STYLES = {
     bends: 0.07,
     harmonics: 0.035,
 }
+_ONLY_BY_NAME = (arpeggio, melody, ostinato, scale_pattern)  # they add to rhythm, not to sound
+_BY_NAME = {style.__name__: style for style in (*STYLES, *_ONLY_BY_NAME)}
 _LOWERED = ("Drop D", "Half step down", "Whole step down", "Drop C#", "Drop C", "Drop B")
 _EXTENDED = (
     (33, 40, 45, 50, 54, 59),
@@ -38,21 +47,31 @@ _UKULELES = ((67, 60, 64, 69), (67, 60, 64, 69), (67, 60, 64, 69), (55, 60, 64, 
 
 
 def compose(
-    rng: Rng, seconds: float, *, style: str | None = None, tuning: tuple[int, ...] | None = None
+    rng: Rng,
+    seconds: float,
+    *,
+    style: str | None = None,
+    tuning: tuple[int, ...] | None = None,
+    feel: str | None = None,
+    timing: Timing | None = None,
 ) -> Piece:
-    """A guitar piece. `style` names a function in STYLES; what is not given is drawn at random."""
-    write = pick_weighted(rng, {f: w for f, w in STYLES.items() if style in (None, f.__name__)})
+    """A guitar piece. `style` names a function, and `feel` one of FEELS; the rest is by lot."""
+    write = _BY_NAME[style] if style else pick_weighted(rng, STYLES)
     if tuning is None:
         tuning = STANDARD_TUNING
-        if write not in _CHORDAL and rng.random() < (0.25 if write in _LOW_STYLES else 0.04):
+        if write not in (*_CHORDAL, arpeggio) and rng.random() < (
+            0.25 if write in _LOW_STYLES else 0.04
+        ):
             tuning = pick(rng, _EXTENDED)
         elif rng.random() < (0.55 if write is riff else 0.2):
             tuning = TUNINGS[pick(rng, _LOWERED if rng.random() < 0.8 else list(TUNINGS))]
-    song = Song(rng, seconds, tuning)
+    song = Song(rng, seconds, tuning, feel, timing)
     write(song)
     piece = song.piece
     piece.notes = [note for note in piece.notes if note.midi <= HIGHEST_MIDI]
     piece.settle()
+    if song.timing.free_time and piece.beats:
+        play_rubato(piece, rng)
     return piece
 
 

@@ -1,5 +1,7 @@
 """Bass lines under a piece's harmony."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from tabbot.inference.music.performance import Technique
@@ -19,15 +21,19 @@ _PASSING = (-2, -1, 1, 2, 5, 10, 12, 12, 14)  # semitones from the root
 def bass_line(under: Piece, rng: Rng) -> Piece:
     """Roots, chord tones and passing notes on the piece's beats, in one of many rhythms."""
     tuning = pick_weighted(rng, BASS_TUNINGS)
-    line = Piece([], [], under.harmony, under.beats, under.downbeats, tuning, "bass")
+    line = replace(under, notes=[], chords=[], tuning=tuning, instrument="bass")
     if len(under.beats) < 2:
         return line
     division = pick(rng, (1, 2, 2, 2, 4) if under.beats[1] - under.beats[0] > 0.45 else (1, 2, 2))
+    if under.metre.compound or under.swing:
+        division = min(division, 2) + (division > 1)
     density, walks = pick(rng, (0.3, 0.6, 0.8, 1, 1)), pick(rng, (0, 0.2, 0.5, 0.8))
     hold, ornament = pick(rng, (1, 1, 1, 0.85, 0.5)), pick(rng, (0, 0, 0.3))
     floor, position = tuning[0] + pick(rng, (0, 0, 0, 3, 7, 12)), pick(rng, (0, 0, 3, 5))
     muted, unevenness = rng.random() < 0.1, rng.uniform(0.5, 3)
-    pattern = (rng.random(4 * division) < density) | (np.arange(4 * division) == 0)
+    marks = np.arange(under.metre.beats_per_bar * division)
+    pattern = (rng.random(len(marks)) < density + 0.2 * (marks % division == 0)) | (marks == 0)
+    pattern &= (marks % division != 1) | (not under.swing)
     slots = np.flatnonzero(np.resize(pattern, (len(under.beats) - 1) * division))
     times = np.interp(slots / division, range(len(under.beats)), under.beats)
     times += rng.normal(0, 0.008, len(times))

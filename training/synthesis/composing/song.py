@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from tabbot.inference.music.chord import Chord, ChordSpan
 from tabbot.training.synthesis.chance import Rng, between, log_uniform, pick, pick_weighted
+from tabbot.training.synthesis.composing.feels import FEELS
+from tabbot.training.synthesis.composing.timing import Timing, played_beats
 from tabbot.training.synthesis.piece import Piece, PlayedNote
 
 MAJOR_SCALE = (0, 2, 4, 5, 7, 9, 11)
@@ -14,39 +14,87 @@ QUALITY_WEIGHTS = {
     "maj": 22, "min": 18, "7": 12, "maj7": 10, "min7": 10, "5": 2, "hdim7": 2.5, "dim": 2,
     "aug": 1.5, "sus2": 3, "sus4": 3, "maj6": 2, "min6": 1.5, "maj(9)": 2.5,
 }  # fmt: skip
+_FEEL_WEIGHTS = {
+    "4/4": 7,
+    "sixteenths": 5,
+    "shuffle": 2,
+    "triplets": 1,
+    "3/4": 1.6,
+    "swung 3/4": 0.4,
+    "6/8": 2,
+}
+_FASTEST = {2: 190, 3: 130, 4: 135}  # by slots a beat
 
 
 class Song:
-    def __init__(self, rng: Rng, seconds: float, tuning: tuple[int, ...]) -> None:
+    """Places are slots: equal parts of a beat, counted from the first bar line.
+
+    A `feel` that is named keeps to its usual tempos. One drawn by lot may go at any playable speed.
+    """
+
+    def __init__(
+        self,
+        rng: Rng,
+        seconds: float,
+        tuning: tuple[int, ...],
+        feel: str | None = None,
+        timing: Timing | None = None,
+    ) -> None:
         self.rng = rng
         self.seconds = seconds
         self.key = between(rng, 0, 11)
-        self.beats_per_bar, self.division = pick_weighted(
-            rng, {(4, 2): 9, (4, 4): 5, (4, 3): 1, (3, 2): 2, (2, 3): 2}
-        )
-        self.swing = rng.uniform(0.2, 0.35) if self.division == 2 and rng.random() < 0.2 else 0.0
-        self.looseness = log_uniform(rng, 0.003, 0.025)  # seconds
+        self.feel = FEELS[feel or pick_weighted(rng, _FEEL_WEIGHTS)]
+        self.timing = timing or Timing()
+        self.beats_per_bar, self.division = self.feel.metre.beats_per_bar, self.feel.division
+        self.swing = rng.uniform(0.2, 0.38) if self.feel.swing else 0.0
+        self.looseness = 0.02 if self.timing.beginner else log_uniform(rng, 0.003, 0.022)  # seconds
         self.unevenness = rng.uniform(1.0, 5.0)  # dB
-        beat = 60 / log_uniform(rng, 55, {2: 190, 3: 130, 4: 135}[self.division])
-        count = int(seconds / beat * 1.2) + 3 * self.beats_per_bar
-        drift = np.exp(np.cumsum(rng.normal(0, pick(rng, (0, 0.004, 0.012)), count)))
-        beats = np.concatenate([[0], np.cumsum(beat * drift)]).tolist()
-        self.piece = Piece(beats=beats, downbeats=beats[:: self.beats_per_bar], tuning=tuning)
+        if feel:
+            slowest, fastest = self.feel.tempos
+            tempo = slowest * (fastest / slowest) ** rng.beta(
+                1.6, 4 if self.timing.beginner else 1.6
+            )
+        else:
+            tempo = log_uniform(rng, 55, _FASTEST[self.division])
+        bars = int(seconds * tempo / 60 * 1.2 / self.beats_per_bar) + 5
+        beats = played_beats(tempo, bars, self.beats_per_bar, self.timing, rng)
+        self.piece = Piece(
+            beats=beats,
+            downbeats=beats[:: self.beats_per_bar],
+            tuning=tuning,
+            metre=self.feel.metre,
+            swing=self.feel.swing,
+        )
+        self._written: float | None = None  # the beat last given to `humanised`
 
     @property
     def slots_per_bar(self) -> int:
         return self.beats_per_bar * self.division
 
     def time(self, slot: float) -> float:
+        beats = self.piece.beats
         position = (slot + (self.swing if slot % 2 == 1 else 0)) / self.division
-        return float(np.interp(position, range(len(self.piece.beats)), self.piece.beats))
+        beat = min(int(position), len(beats) - 2)
+        return beats[beat] + min(position - beat, 1) * (beats[beat + 1] - beats[beat])
+
+    def has_room(self, slot: float) -> bool:
+        return self.time(slot) < min(self.seconds, self.piece.beats[-2])
+
+    def marks(self, patterns: str) -> list[float]:
+        """The slots that one of the feel's patterns strikes in a bar."""
+        pattern = pick(self.rng, patterns.split())
+        slots = self.slots_per_bar
+        return [slots * index / len(pattern) for index, mark in enumerate(pattern) if mark == "x"]
 
     def stretches(self, bars: Sequence[float]) -> Iterator[tuple[int, int]]:
-        """First and last-plus-one slots of stretches of so many bars, until the song is full."""
+        """First and last-plus-one slots of stretches of so many bars, until the song is full.
+
+        One that starts inside a bar ends with it at the latest.
+        """
         slot = 0
-        while self.time(slot) < min(self.seconds, self.piece.beats[-1]):
-            beats = max(1, round(pick(self.rng, bars) * self.beats_per_bar))
-            yield slot, (slot := slot + beats * self.division)
+        while self.has_room(slot):
+            length = max(1, round(pick(self.rng, bars) * self.beats_per_bar)) * self.division
+            yield slot, (slot := slot + min(length, -slot % self.slots_per_bar or length))
 
     def next_chord(self, diatonic: float = 0.4) -> Chord:
         if self.rng.random() < diatonic:
@@ -59,13 +107,21 @@ class Song:
         self.piece.harmony.append(ChordSpan(start, end, chord))
 
     def humanised(self, slot: float) -> float:
+        """When the player reaches a slot. The notes plucked next are written on it."""
+        self._written = slot / self.division
         return self.time(slot) + self.rng.normal(0, self.looseness)
+
+    def play(self, slot: float, slots: float, string: int, fret: int) -> PlayedNote:
+        onset = self.humanised(slot)
+        return self.pluck(onset, max(self.time(slot + slots), onset + 0.06), string, fret)
 
     def pluck(
         self, onset: float, offset: float, string: int, fret: int, level: float = 0.0
     ) -> PlayedNote:
         level += self.rng.normal(0, self.unevenness)
-        note = PlayedNote(onset, offset, self.piece.tuning[-string] + fret, string, level)
+        note = PlayedNote(
+            onset, offset, self.piece.tuning[-string] + fret, string, level, beat=self._written
+        )
         self.piece.notes.append(note)
         return note
 

@@ -39,7 +39,7 @@ def legato_run(song: Song) -> None:
     pace = max(pick(rng, (0.5, 0.5, 1)), 0.08 / song.time(1))
     picked_share, turns = pick(rng, (0, 0.1, 0.4, 1)), rng.uniform(0.1, 0.7)
     place, direction, before, slot = between(rng, 0, len(box) - 1), 1, None, 0.0
-    while song.time(slot) < min(song.seconds, song.piece.beats[-1]):
+    while song.has_room(slot):
         if rng.random() < turns or not 0 <= place + direction < len(box):
             direction = -direction if 0 <= place - direction < len(box) else direction
         place += direction
@@ -57,7 +57,7 @@ def bends(song: Song) -> None:
     """Slow lead playing: held bends, releases and unison bends, among plain notes and vibrato."""
     rng, slot = song.rng, 0
     box = [(string, fret) for string, fret in _any_box(song, 17) if string < 5 and fret > 1]
-    while song.time(slot) < min(song.seconds, song.piece.beats[-1]):
+    while song.has_room(slot):
         length = pick(rng, (1, 1, 2, 2, 3, 4, 6, 8))
         onset, seconds = song.humanised(slot), song.time(slot + length) - song.time(slot)
         slot += length
@@ -82,7 +82,7 @@ def harmonics(song: Song) -> None:
     """Natural harmonics, among fretted notes of the same pitches so that only the sound tells."""
     rng, slot, tuning = song.rng, 0, song.piece.tuning
     share, ring = pick(rng, (0.3, 0.6, 1.0)), pick(rng, (1, 1, 3))
-    while song.time(slot) < min(song.seconds, song.piece.beats[-1]):
+    while song.has_room(slot):
         length = pick(rng, (1, 2, 2, 4, 4))
         onset, seconds = song.humanised(slot), song.time(slot + length) - song.time(slot)
         slot += length

@@ -1,12 +1,15 @@
 """Ways to finger a chord: the taught shapes, and now and then any other that a hand can hold."""
 
 from dataclasses import replace
+from functools import cache
 from itertools import product
 
 from tabbot.inference.arranging.fingering.hand import Frets
 from tabbot.inference.arranging.fingering.standard_shapes import standard_shapes
 from tabbot.inference.music.chord import Chord
 from tabbot.training.synthesis.chance import Rng, between, pick, pick_weighted
+
+_standard_shapes = cache(standard_shapes)
 
 
 class Voicer:
@@ -26,7 +29,7 @@ class Voicer:
         strings = tuple(pitch + self.capo for pitch in self.tuning)
         if len(strings) == 4:
             return chord, tuple(fret + self.capo for fret in self._on_every_string(chord, strings))
-        shapes = [s for s in standard_shapes(strings) if s.chord.quality == chord.quality]
+        shapes = [s for s in _standard_shapes(strings) if s.chord.quality == chord.quality]
         opens = [shape for shape in shapes if shape.open]
         barres = [shape for shape in shapes if shape.chord == chord and not shape.open]
         if rng.random() < self.inventiveness or not barres:
