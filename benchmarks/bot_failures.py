@@ -276,7 +276,7 @@ def main() -> int:
     parser.add_argument("--failure-rate", type=float, default=0.1)
     parser.add_argument("--seed", type=int, default=0)
     with tempfile.TemporaryDirectory() as folder:
-        run = run_failures(Path(folder), lengths=(3, 10, 25), **vars(parser.parse_args()))
+        run = run_failures(Path(folder), lengths=(3, 10, 45), **vars(parser.parse_args()))
         report = asyncio.run(run)
     print(f"{report.outcomes.total()} requests in {report.seconds:.0f} s: {dict(report.outcomes)}")
     print(f"{report.calls.total()} calls to Discord: {dict(report.calls)}")

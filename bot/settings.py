@@ -85,7 +85,8 @@ class Settings(BaseSettings):
 
 def load_settings() -> Settings:
     try:
-        return Settings(_env_file=ENV_FILE, _env_file_encoding=_encoding_of(ENV_FILE))
+        encoding = _encoding_of(ENV_FILE)
+        return Settings(_env_file=ENV_FILE, _env_file_encoding=encoding)  # type: ignore[call-arg]
     except (OSError, UnicodeError) as error:
         cause = getattr(error, "strerror", None) or "save it as UTF-8"
         raise SetupError(f"I can't read {ENV_FILE}: {cause}.") from None

@@ -155,9 +155,9 @@ async def test_a_hung_reply_holds_up_the_stop_only_for_the_grace(loopback, disco
 
 
 async def test_with_a_tenth_of_the_calls_failing_every_promise_holds(tmp_path):
-    report = await run_failures(tmp_path, members=8, rounds=1, lengths=(3, 25), seed=0)
+    report = await run_failures(tmp_path, members=5, rounds=1, lengths=(3, 40), seed=0)
 
     assert report.faults == []
     assert report.calls.total() > report.calls["ok"]
-    assert report.outcomes["erased"]
+    assert all(report.outcomes[kind] for kind in ("fix", "next", "erased", "opted out"))
     assert report.replies_checked
