@@ -14,7 +14,7 @@ import sys
 import tempfile
 import time
 from collections import Counter, defaultdict
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -26,6 +26,7 @@ from tabbot.bot.ui.control_ids import ControlId
 from tabbot.bot.ui.fixes import FIXES
 from tabbot.bot.ui.reply import tab_answer
 from tabbot.bot.work.jobs import redraw
+from tabbot.inference.errors import OptionError
 from tabbot.inference.formats import storage
 from tabbot.inference.pipeline import transcribe
 
@@ -244,7 +245,8 @@ def _check_replies(crowd: Crowd, results: dict[str, Result], report: Report) -> 
             continue
         replayed = heard[crowd.takes[title].upload]
         for _, name in sorted(confirmed[reply.id]):
-            replayed = storage.dumps(FIXES[name].build()(storage.loads(replayed)))
+            with suppress(OptionError):  # then it should not have been confirmed, as shows below
+                replayed = storage.dumps(FIXES[name].build()(storage.loads(replayed)))
         if result.transcription != replayed:
             report.faults.append(f"{title} is not stored with just the confirmed fixes")
         answer = tab_answer(result, redraw(result.transcription, title, control.layout))
