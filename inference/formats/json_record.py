@@ -58,6 +58,7 @@ def json_line(transcription: Transcription, score: Score) -> bytes:
             )
         ],
         "doubtful_bars": [bar.number for bar in score.bars if bar.doubtful],
+        "steadiness": score.steadiness or None,
         "remarks": score.remarks,
     }
     return (json.dumps(record) + "\n").encode()

@@ -25,7 +25,7 @@ _NO_CHORDS = "No chords were heard in this take."
 
 
 def summary(score: Score) -> str:
-    """Key, tempo, tuning and progression, a few lines with no user text."""
+    """Key, tempo, tuning, progression and timing, a few lines with no user text."""
     lines = facts(score)
     if names := progression(score):
         loop = next(n for n in range(1, len(names) + 1) if names[n:] == names[: len(names) - n])
@@ -34,7 +34,7 @@ def summary(score: Score) -> str:
         shown = names[: min(loop, _MOST_CHORDS_IN_SUMMARY)]
         ending = " ..." if loop > len(shown) else " (repeated)" if loop < len(names) else ""
         lines.append(f"Chord{'s' * (len(names) > 1)}: {' '.join(shown)}{ending}")
-    return "\n".join(lines)
+    return "\n".join(filter(None, [*lines, score.steadiness]))
 
 
 def legend(score: Score) -> str:

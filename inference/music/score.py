@@ -98,3 +98,4 @@ class Score:
     capo: int
     shapes: tuple[Shape, ...]  # those played, in order of first use; empty for a solo
     remarks: tuple[str, ...] = ()  # sentences the player must see with the tab
+    steadiness: str = ""  # a line on the timing of a take

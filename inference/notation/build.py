@@ -20,6 +20,7 @@ from tabbot.inference.notation.columns import lay_out
 from tabbot.inference.notation.grid import Grid, GridBar, make_grid
 from tabbot.inference.notation.quantise import quantise
 from tabbot.inference.notation.remarks import is_doubtful, take_remarks
+from tabbot.inference.notation.steadiness import steadiness
 from tabbot.inference.notation.strikes import Strike, find_strikes
 from tabbot.inference.notation.timing import with_changes_marked, with_played_tempos
 from tabbot.inference.notation.values import split_values
@@ -117,6 +118,7 @@ def _score(
             *take_remarks(transcription, shortened=shortened),
             *fingering_remarks(transcription),
         ),
+        steadiness="" if written or rhythm.free_time else steadiness(bars, swing=rhythm.swing),
     )
 
 

@@ -19,7 +19,7 @@ def heading(
     score: Score, title: str, width: float, options: RenderOptions, most_shapes: int | None
 ) -> list[Strip]:
     pattern = strum_pattern(score)
-    lines = [*facts(score), *([f"Strum: {pattern}"] if pattern else [])]
+    lines = [*facts(score), *([f"Strum: {pattern}"] if pattern else []), score.steadiness]
     notes = list(score.remarks)
     if any(bar.doubtful for bar in score.bars):
         notes.append("Shaded bars were hard to hear.")

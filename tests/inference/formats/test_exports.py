@@ -195,7 +195,7 @@ def test_chordpro_defines_shapes_and_folds_bars():
 @example("W" * 5000)
 def test_any_title_stays_text_in_every_format(title):
     score = replace(build_score(take([note(0, 1, 1, 0)])), title=title)
-    files = {kind: export_score(score, kind) for kind in Format if kind != Format.JSON}
+    files = {kind: export_score(score, kind) for kind in set(Format) - {Format.JSON, Format.MP4}}
     kept = ElementTree.fromstring(files[Format.MUSICXML]).findtext("work/work-title")
     assert not re.search(
         "[\x00-\x1f\x7f-\x9f\u202e]", kept + files[Format.TEXT].decode().replace("\n", "")

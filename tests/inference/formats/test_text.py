@@ -120,6 +120,7 @@ def test_the_summary_folds_a_loop():
         "Key of G major, 120 bpm in 4/4",
         "Guitar: Standard tuning (E A D G B e)",
         "Chords: G D Em C (repeated)",
+        "Timing: very steady, 0 ms off the beat on average",
     ]
 
 

@@ -80,11 +80,13 @@ def test_the_cursor_reaches_each_fret_as_it_sounds(own, options, expected):
 
 
 def test_it_plays_on_a_phone_and_keeps_the_pitch_when_slowed():
-    video = export(TAKE, Format.MP4, options=RenderOptions(speed=0.75), recording=recording())
+    options, title = RenderOptions(speed=0.75), "Привет \x00\udcff" + "W" * 500
+    video = export(TAKE, Format.MP4, title=title, options=options, recording=recording())
     assert video.index(b"moov") < video.index(b"mdat")
     with av.open(BytesIO(video)) as container:
         assert [stream.codec_context.name for stream in container.streams] == ["h264", "aac"]
         assert container.streams.video[0].format.name == "yuv420p"
+        assert container.metadata["title"].startswith("Привет W")
     samples = decode(video).samples
     peak = np.abs(np.fft.rfft(samples)).argmax() * SAMPLE_RATE / len(samples)
     assert peak == pytest.approx(330, abs=4)
