@@ -1,8 +1,10 @@
 """ONNX Runtime sessions, on CUDA where it really loads."""
 
+import base64
 import logging
 import re
 import sys
+import zlib
 from collections.abc import Mapping, Sequence
 from contextlib import redirect_stdout
 from functools import cached_property
@@ -24,9 +26,10 @@ except ModuleNotFoundError as error:  # it is an extra, because its CPU and GPU 
 Device = Literal["auto", "cpu"]
 CPU = "CPUExecutionProvider"
 CUDA = "CUDAExecutionProvider"
+FLOAT_GRAPH_KEY = "tabbot.float"  # in the metadata of an int8 model, since CUDA runs int8 badly
 
 _CUDA_OPTIONS = {
-    "use_tf32": "0",  # full precision, so that the notes are the CPU's
+    "use_tf32": "0",  # full precision, as in training
     "cudnn_conv_algo_search": "HEURISTIC",
     "arena_extend_strategy": "kSameAsRequested",  # several workers share one card
 }
@@ -42,9 +45,12 @@ class Session:
 
     def __init__(self, source: Path | bytes, device: Device = "auto") -> None:
         self._source = source
-        self._gpu = _on_gpu(source) if device == "auto" else None
+        self.metadata: dict[str, str] = self._cpu.get_modelmeta().custom_metadata_map
+        float_graph = self.metadata.pop(FLOAT_GRAPH_KEY, None)
+        self._gpu = None
+        if device == "auto" and CUDA in onnxruntime.get_available_providers():
+            self._gpu = _on_gpu(unpacked(float_graph) if float_graph else source)
         self._gpu_rests_until = 0.0
-        self.metadata: dict[str, str] = (self._gpu or self._cpu).get_modelmeta().custom_metadata_map
 
     @property
     def provider(self) -> str:
@@ -84,9 +90,16 @@ def open_session(source: Path | bytes, device: Device = "auto") -> Session:
     return Session(source, device)
 
 
+def packed(graph: bytes) -> str:
+    """As text, which is all that metadata can hold."""
+    return base64.b64encode(zlib.compress(graph)).decode()
+
+
+def unpacked(text: str) -> bytes:
+    return zlib.decompress(base64.b64decode(text))
+
+
 def _on_gpu(source: Path | bytes) -> onnxruntime.InferenceSession | None:
-    if CUDA not in onnxruntime.get_available_providers():
-        return None
     try:
         with redirect_stdout(sys.stderr):  # it prints what it could not load
             onnxruntime.preload_dlls()

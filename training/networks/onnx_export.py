@@ -14,16 +14,22 @@ import tf2onnx
 
 from tabbot.inference.errors import ModelError
 from tabbot.inference.hearing.manifest import FORMAT_VERSION, METADATA_KEY
-from tabbot.inference.hearing.runtime import open_session
+from tabbot.inference.hearing.runtime import FLOAT_GRAPH_KEY, open_session, packed
 
 _TOLERANCE = 2e-3  # of each output's largest value
 _PROBE_LENGTH = 1 << 15  # of an axis that is left free
 
 
-def to_onnx(model: keras.Model, manifest: dict[str, Any], path: Path) -> float:
+def to_onnx(
+    model: keras.Model,
+    manifest: dict[str, Any],
+    path: Path,
+    for_cpu: Callable[[onnx.ModelProto], onnx.ModelProto] | None = None,
+) -> float:
     """Writes a one-input model with a free batch axis and returns its worst error against Keras.
 
-    The input and outputs keep their Keras names.
+    The input and outputs keep their Keras names. With `for_cpu`, the file holds the graph that
+    it makes, and carries the float one in its metadata for a GPU.
     """
     shape, name = model.inputs[0].shape[1:], model.inputs[0].name
 
@@ -52,6 +58,10 @@ def to_onnx(model: keras.Model, manifest: dict[str, Any], path: Path) -> float:
     )
     if not error < _TOLERANCE:
         raise ModelError(f"The ONNX model differs from the Keras one by {error:.2g}.")
+    if for_cpu:
+        graph = for_cpu(graph)
+        onnx.helper.set_model_props(graph, {METADATA_KEY: text, FLOAT_GRAPH_KEY: packed(content)})
+        content = graph.SerializeToString()
     # A running bot may reload the folder at any moment, so the file appears whole or not at all.
     draft = path.with_suffix(".part")
     draft.write_bytes(content)

@@ -23,8 +23,9 @@ _INDEX, _PIECES = "index.json", "pieces.json"
 class Kind(StrEnum):
     TAKE = "take"  # grouped by annotation name
     REBUILT_TAKE = "rebuilt_take"
-    GUITAR = "guitar"  # single notes, grouped by instrument, as are the next seven
+    GUITAR = "guitar"  # single notes, grouped by instrument, as are the next eight
     HAMMER_ON = "hammer_on"
+    PALM_MUTE = "palm_mute"
     BASS = "bass"
     UKULELE = "ukulele"
     KEYS = "keys"  # struck: pianos and mallets

@@ -46,6 +46,7 @@ _PLUCKED = ("harpsichord", "cello-pizzicato")
 _GUITAR_WORDS = ("driven", "nylon", "electric")  # in a guitar's family or name; else it is steel
 # General MIDI numbers, by the start of a drum's technique
 _DRUMS = {"kdrum": 36, "snare": 38, "hihatc": 42, "hihato": 46, "tom": 45, "crash": 49, "ride": 51}
+_UNMEASURED = 1e-4  # a usual stiffness
 _LONGEST_SAMPLE = 4 * SAMPLE_RATE
 
 
@@ -108,8 +109,10 @@ def _sample_entry(row: dict[str, str]) -> Entry | None:
         pitch = next((n for start, n in _DRUMS.items() if technique.startswith(start)), 0)
     if kind is None or name in _PLUCKED or technique == "staccato":  # too short to hold a note
         return None
+    if technique == "palm-mute":
+        return Entry(Kind.PALM_MUTE, name, pitch=pitch, stiffness=_UNMEASURED, family="electric")
     if kind is not Kind.GUITAR:
-        # A bass that is fingered, picked and muted is three instruments.
+        # A bass that is fingered and picked is two instruments.
         group = f"{name}-{technique}" if kind is Kind.BASS else name
         return Entry(kind, group, pitch=pitch, family=kind.value)
     family = next((word for word in _GUITAR_WORDS if word in family + name), "steel")
@@ -128,7 +131,7 @@ def _folders(data: Path) -> Iterator[Sound]:
 
 def _measured(sound: Sound) -> Sound:
     if sound.entry.kind in (Kind.BASS, Kind.UKULELE):  # their strings are not taught
-        return Sound(replace(sound.entry, stiffness=1e-4), sound.samples)
+        return Sound(replace(sound.entry, stiffness=_UNMEASURED), sound.samples)
     if sound.entry.kind not in (Kind.GUITAR, Kind.HAMMER_ON):
         return sound
     pitch, stiffness = measure_string(sound.samples, sound.entry.pitch)

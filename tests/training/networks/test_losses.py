@@ -42,7 +42,7 @@ def test_a_string_counts_as_far_as_it_is_trusted():
 
 def test_a_missed_bend_or_mark_has_its_price():
     bend = [0, 2, 0, 2 * targets.BEND_STEPS]
-    assert note_loss(bend, sounding=40) == pytest.approx((4.09**0.5 - 0.3) / 2)
+    assert note_loss(bend, sounding=40) == pytest.approx(4.09**0.5 - 0.3)
     assert note_loss(bend, sounding=40, bend=2) == pytest.approx(0, abs=1e-6)
     muted = [0, 2, 1 << heads.MARKS.index("palm_mute"), 0]
     assert note_loss(muted, sounding=40) == pytest.approx(0.5 * 40 / 2)

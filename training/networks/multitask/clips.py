@@ -42,11 +42,11 @@ _SOURCES = {
     "other": 0.06,
     None: 0.06,
 }
-_BAND_SHARE = 0.2
+_BAND_SHARE = 0.25
 _OVERDUB_SHARE = 0.15
 _DETUNE_CENTS = 9  # serving corrects larger offsets before the network hears them
 _TAKE_SHIFTS = {0: 16, 1: 3, -1: 3, 2: 2, -2: 2, 3: 1, -3: 1, 4: 0.5, -4: 0.5, -5: 0.5, 5: 0.3}
-_AMPED_SHARE = {"electric": 0.55, "steel": 0.2, "nylon": 0.08, "bass": 0.15}
+_AMPED_SHARE = {"electric": 0.55, "steel": 0.25, "nylon": 0.08, "bass": 0.15}
 NO_NOTES = {
     voice.talking: 3,
     voice.singing: 1,
@@ -87,7 +87,7 @@ def make_clip(corpus: Corpus, rng: Rng) -> Clip:
     guitar_leads = lead.piece.instrument == "guitar" and source is not None
     if source == "backing" or (guitar_leads and lead.piece.beats and rng.random() < _BAND_SHARE):
         others, band = _band(lead.piece, corpus, rng)
-        audio = effects.at_unit_level(audio + band * np.float32(gain_of(rng.uniform(-8, 9))))
+        audio = effects.at_unit_level(audio + band * np.float32(gain_of(rng.uniform(-5, 9))))
     elif source == "bass" and rng.random() < 0.3:
         audio = _joined(
             audio, accompaniment.drums(lead.piece, len(audio), rng, corpus), rng, -10, 3
@@ -106,7 +106,7 @@ def _lead(source: str | None, corpus: Corpus, rng: Rng) -> Track:
         labels, audio = _recorded(corpus.group(source, rng)[0], corpus, rng)
         if rng.random() < _OVERDUB_SHARE:
             audio = _overdubbed(audio, labels.piece, corpus, rng)
-        return labels, _through_pedals(audio, rng, corpus, 0.4)
+        return labels, _through_pedals(audio, rng, corpus, 0.45)
     if source == "bass":
         return _rendered(_composed(compose_for_bass, rng), corpus, rng)
     if source == "ukulele":
@@ -121,6 +121,8 @@ def _lead(source: str | None, corpus: Corpus, rng: Rng) -> Track:
         return Labels(Piece()), pick_weighted(rng, NO_NOTES)(piece, CLIP_SAMPLES, rng, corpus)
     if rng.random() < (0.55 if annotated else 0.3):
         piece.move_across_strings(pick(rng, (1, 1, 2, -1, -1)))
+    if not piece.chords and rng.random() < (0.35 if len(piece.notes) == 1 else 0.06):
+        _mute(piece)
     labels, audio = _rendered(piece, corpus, rng)
     # Scores come without chords and beats.
     return replace(
@@ -128,6 +130,13 @@ def _lead(source: str | None, corpus: Corpus, rng: Rng) -> Track:
         chords=bool(piece.harmony) or not annotated,
         beats=bool(piece.beats) or not annotated,
     ), audio
+
+
+def _mute(piece: Piece) -> None:
+    """Lines on any string can be palm-muted, not only riffs on the low ones."""
+    for note in piece.notes:
+        note.marks, note.bend = frozenset({Technique.PALM_MUTE}), None
+        note.offset = min(note.offset, note.onset + 0.2)
 
 
 def _rendered(piece: Piece, corpus: Corpus, rng: Rng) -> Track:
@@ -220,9 +229,11 @@ def _annotated(corpus: Corpus, rng: Rng) -> Piece:
 def _composed(write: Callable[[Rng, float], Piece], rng: Rng) -> Piece:
     start = rng.uniform(-3, 4)
     piece = write(rng, start + SECONDS + rng.uniform(-3, 6))
-    if rng.random() < 0.14 and piece.notes:  # a whole post may be one chord or one note
+    if rng.random() < 0.18 and piece.notes:  # a whole post may be one chord or one note
         if piece.instrument == "guitar" and rng.random() < 0.35:
             return compose(rng, 0.01, style="lone_strums").cropped(rng.uniform(-4, -0.1), SECONDS)
+        if piece.instrument == "guitar" and rng.random() < 0.35:
+            piece = compose(rng, 3, style="riff")
         piece = _one_stroke(piece, rng)
         start = piece.notes[0].onset + rng.uniform(-4, -0.1)
     return piece.cropped(start, SECONDS)
@@ -277,8 +288,8 @@ def _through_recorder(audio: np.ndarray, rng: Rng, corpus: Corpus) -> np.ndarray
     )
     audio = effects.at_unit_level(filtered(audio, tone, tuple(impulses)))
     audio += effects.hiss(rng, len(audio)) * np.float32(gain_of(rng.uniform(-75, -24)))
-    if rng.random() < 0.1:
-        audio += effects.hum(rng, len(audio)) * np.float32(gain_of(rng.uniform(-45, -15)))
+    if rng.random() < 0.17:
+        audio += effects.hum(rng, len(audio)) * np.float32(gain_of(rng.uniform(-45, -10)))
     if rng.random() < 0.05:
         audio += effects.bang(rng, len(audio))
     if rng.random() < 0.1:

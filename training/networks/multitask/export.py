@@ -1,13 +1,25 @@
 """Writes the default model's ONNX file."""
 
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
+import keras
+import numpy as np
+import onnx
+
+from tabbot.inference.errors import ModelError
 from tabbot.inference.hearing import heads
+from tabbot.inference.hearing.note_decoder import sigmoid
+from tabbot.inference.hearing.runtime import open_session
+from tabbot.training.networks.multitask.clips import make_clip
+from tabbot.training.networks.multitask.fast_gradients import upsample
 from tabbot.training.networks.multitask.frontend import SETTINGS
-from tabbot.training.networks.multitask.network import build_network
+from tabbot.training.networks.multitask.network import HEAD_LAYERS, build_network
 from tabbot.training.networks.multitask.run import WEIGHTS, read_run
 from tabbot.training.networks.onnx_export import to_onnx
+from tabbot.training.networks.quantise import quantised
+from tabbot.training.synthesis.corpus import Corpus
 
 THRESHOLDS = {
     "onset": 0.5,
@@ -35,6 +47,8 @@ THRESHOLDS = {
     "odds_maj": 1.5,
     "odds_min": 1.5,
 }
+_CALIBRATION_CLIPS, _CHECK_CLIPS = 24, 6
+_INT8_TOLERANCE = 0.05  # mean change in the chance of an onset, where there may be one
 
 
 def export_network(folder: Path, output: Path) -> float:
@@ -42,6 +56,9 @@ def export_network(folder: Path, output: Path) -> float:
     run = read_run(folder)
     network = build_network(run.recipe.width)
     network.load_weights(folder / WEIGHTS)
+    for layer in network.layers:
+        if isinstance(layer, keras.layers.Conv2DTranspose):  # which has no int8 kernel
+            layer.call = partial(upsample, layer)
     manifest = {
         "kind": "multitask",
         "front_end": SETTINGS,
@@ -49,4 +66,21 @@ def export_network(folder: Path, output: Path) -> float:
         "thresholds": THRESHOLDS,
         "training": {**asdict(run.recipe), "steps": run.step},
     }
-    return to_onnx(network, manifest, output)
+    return to_onnx(network, manifest, output, _in_int8)
+
+
+def _in_int8(graph: onnx.ModelProto) -> onnx.ModelProto:
+    """Calibrated on rendered clips, and checked against the float graph on others."""
+    rngs = map(np.random.default_rng, range(_CALIBRATION_CLIPS + _CHECK_CLIPS))
+    clips = [make_clip(Corpus({}, {}), rng).audio[None].astype(np.float32) for rng in rngs]
+    exact = open_session(graph.SerializeToString(), "cpu")
+    int8 = quantised(graph, clips[:_CALIBRATION_CLIPS], HEAD_LAYERS)
+    inputs = {"audio": np.vstack(clips[_CALIBRATION_CLIPS:])}
+    before, after = (
+        sigmoid(session.run(["notes"], inputs)[0][..., heads.ONSET])
+        for session in (exact, open_session(int8.SerializeToString(), "cpu"))
+    )
+    likely = np.maximum(before, after) > 0.1
+    if (error := np.abs(after - before)[likely].sum() / max(likely.sum(), 1)) > _INT8_TOLERANCE:
+        raise ModelError(f"The int8 model's onsets differ from the float one's by {error:.2g}.")
+    return int8

@@ -13,15 +13,20 @@ from keras import layers, ops
 def speed_up_gradients(model: keras.Model) -> None:
     for layer in model.layers:
         if isinstance(layer, layers.Conv2DTranspose):
-            layer.call = partial(_upsample, layer)
+            layer.call = partial(upsample, layer)
         elif isinstance(layer, layers.Conv2D) and max(layer.dilation_rate) > 1:
             layer.convolution_op = partial(_interleaved_convolution, layer.dilation_rate)
 
 
-def _upsample(layer: layers.Conv2DTranspose, x: Tensor) -> Tensor:
+def upsample(layer: layers.Conv2DTranspose, x: Tensor) -> Tensor:
     """A transposed convolution over time whose kernel is as long as its stride."""
-    steps = ops.einsum("btpi,koi->btkpo", x, ops.convert_to_tensor(layer.kernel)[:, 0])
-    return ops.reshape(steps, (ops.shape(x)[0], -1, *steps.shape[3:])) + layer.bias
+    stride, _, channels, inputs = layer.kernel.shape
+    kernel = ops.reshape(ops.transpose(layer.kernel, (1, 3, 0, 2)), (1, 1, inputs, -1))
+    steps = ops.conv(x, kernel) + ops.tile(layer.bias, [stride])
+    steps = ops.reshape(steps, (-1, x.shape[2], stride, channels))
+    return ops.reshape(
+        ops.transpose(steps, (0, 2, 1, 3)), (ops.shape(x)[0], -1, x.shape[2], channels)
+    )
 
 
 def _interleaved_convolution(rates: tuple[int, int], x: Tensor, kernel: Tensor) -> Tensor:

@@ -40,7 +40,7 @@ def note_loss(packed: Tensor, output: Tensor) -> Tensor:
         + 7.3 * ops.mean(known * _binary(sounding, output[..., heads.SOUNDING]))
         + 0.55 * _weighted_mean(-ops.sum(strings, axis=-1), emphasis * trust)
         + 0.5 * _weighted_mean(mark_error, sounding)
-        + 1.0 * _weighted_mean(bend_error, sounding)
+        + 1.0 * _weighted_mean(bend_error * (1 + ops.minimum(bend, 1)), sounding)
     )
 
 
@@ -85,4 +85,4 @@ LOSSES = {
     "bass": class_loss,
     "sources": source_loss,
 }
-LOSS_WEIGHTS = {"notes": 1.0, "events": 1.0, "chords": 0.15, "bass": 0.04, "sources": 0.3}
+LOSS_WEIGHTS = {"notes": 1.0, "events": 1.0, "chords": 0.15, "bass": 0.04, "sources": 0.4}

@@ -23,6 +23,7 @@ _CONTEXT_WIDTH = 192
 _HARMONY_WIDTH = 48
 _ATTACK_WIDTH = 24
 _SOURCE_WIDTH = 32
+HEAD_LAYERS = ("note_logits", "event_logits", "source_logits")
 _REGISTERS = (40, 48, 57, 69)  # MIDI centres: the same pitch class means more in the bass
 
 
@@ -62,10 +63,12 @@ def build_network(width: int = 32, samples: int | None = None) -> keras.Model:
         fast = _residual(fast, dilation)
 
     rare = keras.initializers.Constant(-4.0)
-    notes = layers.Conv2D(heads.NOTE_CHANNELS, 1, bias_initializer=_note_bias, dtype="float32")(
-        fast
+    notes = layers.Conv2D(
+        heads.NOTE_CHANNELS, 1, bias_initializer=_note_bias, dtype="float32", name="note_logits"
+    )(fast)
+    events = layers.Dense(
+        heads.CHORD_STRIDE * heads.EVENT_CHANNELS, bias_initializer=rare, name="event_logits"
     )
-    events = layers.Dense(heads.CHORD_STRIDE * heads.EVENT_CHANNELS, bias_initializer=rare)
     outputs = (
         notes,
         layers.Reshape((-1, heads.EVENT_CHANNELS))(events(context)),

@@ -63,11 +63,11 @@ def bends(song: Song) -> None:
         slot += length
         string, fret = pick(rng, box or [(3, 7)])
         note = song.pluck(onset, onset + seconds, string, fret)
-        if seconds > 0.25 and rng.random() < 0.6:
+        if seconds > 0.17 and rng.random() < 0.6:
             steps = pick(rng, (1, 1, 1, 2, 2, 2, 2, 3))
-            rise = min(log_uniform(rng, 0.07, 0.6), seconds * 0.4)
-            start = min(log_uniform(rng, 0.015, 0.5), seconds * 0.3)
-            room = seconds - start - 2 * rise - 0.05
+            rise = min(log_uniform(rng, 0.05, 0.6), seconds * 0.4)
+            start = min(log_uniform(rng, 0.003, 0.5), seconds * 0.3)
+            room = seconds - start - 2 * rise - 0.01
             release = start + rise + room * rng.random() if room > 0 else 1e3
             note.bend = Bend(steps + rng.normal(0, 0.1), start, rise, pick(rng, (release, 1e3)))
             if steps == 2 and string in (2, 3) and rng.random() < 0.2:

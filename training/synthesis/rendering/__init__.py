@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy import fft
-from scipy.signal import lfilter
 
 from tabbot.inference.music.constants import SAMPLE_RATE
 from tabbot.inference.music.measures import hertz_of
@@ -19,6 +18,7 @@ from tabbot.training.synthesis.rendering.filters import (
     read_at,
 )
 from tabbot.training.synthesis.rendering.modelled import ModelledGuitar
+from tabbot.training.synthesis.rendering.palm import Palm
 from tabbot.training.synthesis.rendering.sampled import SampledGuitar
 
 Guitar = ModelledGuitar | SampledGuitar
@@ -26,6 +26,7 @@ Guitar = ModelledGuitar | SampledGuitar
 _LONGEST_NOTE = 5.0
 _ATTACK_LEAD = 0.005  # annotated onsets trail the first sound by about this much
 _CURVE_STEP = 32
+_HIGHEST_MUTED_SAMPLE = 78
 _SAMPLED_SHARE = {"guitar": 0.52, "bass": 0.7, "ukulele": 0.6}
 _TAP = np.exp(-np.arange(512, dtype=np.float32) / 100)
 
@@ -52,9 +53,8 @@ def render(
     track = np.zeros(round(seconds * SAMPLE_RATE), np.float32)
     string_cents = cents + rng.normal(0, log_uniform(rng, 2, 9), len(piece.tuning))
     release = log_uniform(rng, 0.015, 0.09)
-    palm = log_uniform(rng, 7, 25), log_uniform(rng, 0.015, 0.05)
-    hammers = corpus.group(Kind.HAMMER_ON, rng) if corpus and piece.instrument == "guitar" else []
-    hammered = SampledGuitar(rng, hammers) if hammers and rng.random() < 0.35 else None
+    palm = Palm(rng)
+    hammered, muted = (_sampled(kind, corpus, rng) for kind in (Kind.HAMMER_ON, Kind.PALM_MUTE))
     pairs = piece.with_predecessors()
     successors = {id(before): note for before, note in pairs if before}
     for _, note in pairs:
@@ -72,16 +72,24 @@ def render(
         midi = note.midi + (string_cents[note.string - 1] + rng.normal(0, 3)) / 100
         if Technique.HARMONIC in note.marks:
             wave = _harmonic(note, midi, piece.fret(note), length, guitar, rng)
-        elif hammered and Technique.LEGATO in note.marks:
+        elif hammered and Technique.LEGATO in note.marks and piece.instrument == "guitar":
             wave = hammered.tone(midi, note.string, piece.fret(note), length, note.level)
+        elif muted and Technique.PALM_MUTE in note.marks and note.midi < _HIGHEST_MUTED_SAMPLE:
+            wave = muted.tone(midi, note.string, piece.fret(note), length, note.level)
         else:
             wave = _sound(note, after, midi, piece.fret(note), length, guitar, rng)
-        if Technique.PALM_MUTE in note.marks:
-            wave = _damped(wave, *palm)
+            if Technique.PALM_MUTE in note.marks:
+                wave = palm.damp(wave, midi)
         mix_in(track, fade_out(wave, fade), note.onset - _ATTACK_LEAD, gain_of(note.level))
     if rng.random() < 0.6:
         _add_playing_noise(track, piece, guitar, rng, corpus)
     return track
+
+
+def _sampled(kind: Kind, corpus: Corpus | None, rng: Rng) -> SampledGuitar | None:
+    """Recordings of one technique, for about a third of the pieces."""
+    notes = corpus.group(kind, rng) if corpus and rng.random() < 0.3 else []
+    return SampledGuitar(rng, notes) if notes else None
 
 
 def _sound(
@@ -142,7 +150,9 @@ def _pitch_curve(
         travel = max(min(abs(leap) * rng.uniform(0.015, 0.06), arrival / 2), 0.001)
         frets = leap * np.clip(1 - (arrival - times) / travel, 0, 1)
         curves.append(0.75 * np.trunc(frets) + 0.25 * frets)
-    if rng.random() < 0.15:  # a hard pluck starts sharp, and a finger may land a fret short
+    if Technique.PALM_MUTE in note.marks and rng.random() < 0.6:  # the palm pushes it sharp
+        curves.append(log_uniform(rng, 0.08, 0.7) * np.exp(-times / rng.uniform(0.03, 0.2)))
+    elif rng.random() < 0.15:  # a hard pluck starts sharp, and a finger may land a fret short
         short = not note.marks and not note.bend and rng.random() < 0.08
         curves.append(
             -1.0 * (times < rng.uniform(0.015, 0.035))
@@ -150,13 +160,6 @@ def _pitch_curve(
             else rng.uniform(0.03, 0.25) * np.exp(-times / rng.uniform(0.05, 0.3))
         )
     return np.sum(curves, axis=0) if curves else None
-
-
-def _damped(wave: np.ndarray, decay: float, treble_seconds: float) -> np.ndarray:
-    """Under the palm the treble dies at once and the rest soon after."""
-    times = np.arange(len(wave), dtype=np.float32) / SAMPLE_RATE
-    bass = lfilter([0.0144], [1, -1.76, 0.7744], wave).astype(np.float32)
-    return (bass + (wave - bass) * np.exp(-times / treble_seconds)) * np.exp(-decay * times) * 1.4
 
 
 def _scratch(note: PlayedNote, guitar: Guitar, rng: Rng, corpus: Corpus | None) -> np.ndarray:

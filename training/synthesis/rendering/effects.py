@@ -41,9 +41,14 @@ def real_amplifier(samples: np.ndarray, rng: Rng, corpus: Corpus) -> np.ndarray:
         return amplifier(samples, rng, log_uniform(rng, 0.8, 50))
     noisy = at_unit_level(samples) + hiss(rng, len(samples)) * gain_of(rng.uniform(-80, -48))
     noisy *= np.float32(rng.uniform(0.15, 0.8) / np.abs(noisy).max())
+    if rng.random() < 0.25:  # a boost or an overdrive in front, as metal players have
+        noisy = amplifier(noisy, rng, log_uniform(rng, 2, 30))
+        noisy *= np.float32(0.7 / np.abs(noisy).max())
     driven = through_capture(noisy, capture.samples, rng.uniform(0.1, 1))
     if cabinet and rng.random() < 0.85:
-        return filtered(driven, impulses=(aligned(cabinet.samples),))
+        # The depth control, and a microphone close to the cone
+        thump = 1 + pick(rng, (0, 0, 1, 3)) * band(60, rng.uniform(110, 220))
+        return filtered(driven, thump, (aligned(cabinet.samples),))
     return filtered(driven, band(60, log_uniform(rng, 4000, 11_000)))
 
 
