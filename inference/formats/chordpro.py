@@ -37,7 +37,7 @@ def write(score: Score, options: RenderOptions) -> bytes:
     lines += map(_definition, first_of_each_name(shapes).values())
     if progression(score):
         lines += ["", *_chords(score)]
-    if not options.chord_sheet or not progression(score):
+    if score.has_notes and not (options.chord_sheet and progression(score)):
         for system in tab_systems(score, options.width):
             lines += ["", "{start_of_tab}", system, "{end_of_tab}"]
     return ("\n".join(lines) + "\n").encode()

@@ -3,11 +3,12 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from math import pi
 
 import numpy as np
 
+from tabbot.inference.formats.chart import first_of_each_name, shapes_to_show
 from tabbot.inference.formats.events import Event, read_measures
 from tabbot.inference.music.performance import Note, Technique
 from tabbot.inference.music.score import TICKS_PER_QUARTER, Bar, Score, Stroke
@@ -46,6 +47,8 @@ def clock(score: Score) -> Callable[[float], float]:
 
 def sounds(score: Score) -> list[Sound]:
     """In order of their start."""
+    if not score.has_notes:
+        return list(_strummed(score))
     found: list[Sound] = []
     held: list[Sound] = []
     on_string: dict[int, Sound] = {}
@@ -65,6 +68,22 @@ def sounds(score: Score) -> list[Sound]:
     for sound in on_string.values():
         sound.end = min(sound.end, last_line)
     return found
+
+
+def _strummed(score: Score) -> Iterator[Sound]:
+    """Chords alone: the shape of each, on every beat and at every change."""
+    shapes = first_of_each_name([*score.shapes, *shapes_to_show(score, easy=True)])
+    line = 0
+    for bar in score.bars:
+        changes, shape = {mark.tick: shapes.get(mark.name) for mark in bar.chords}, None
+        ticks = sorted({*range(0, bar.ticks, bar.beat_ticks), *changes})
+        for tick, until in pairwise([*ticks, bar.ticks]):
+            shape = changes.get(tick, shape)
+            for index, fret in enumerate(shape.frets if shape else ()):
+                if fret is not None:
+                    note = Note(0, 0, score.tuning[index] + score.capo + fret)
+                    yield Sound(line + tick, line + until, len(score.tuning) - index, note, index)
+        line += bar.ticks
 
 
 def timed_events(score: Score) -> Iterator[tuple[Bar, Event, int, int]]:

@@ -68,7 +68,7 @@ def write(score: Score, options: RenderOptions) -> bytes:
     width = options.width
     heading = [clean_title(score), *summary(score).splitlines(), *score.remarks]
     blocks = ["\n".join(line for sentence in heading for line in wrap(sentence, width))]
-    if options.chord_sheet:
+    if options.chord_sheet or not score.has_notes:
         blocks += chord_sheet(score, width, options.easy_shapes)
     else:
         ruler = ["[0:00] time"] if score.free_time else ["[1] bar", ". beat"]

@@ -99,3 +99,8 @@ class Score:
     shapes: tuple[Shape, ...]  # those played, in order of first use; empty for a solo
     remarks: tuple[str, ...] = ()  # sentences the player must see with the tab
     steadiness: str = ""  # a line on the timing of a take
+
+    @property
+    def has_notes(self) -> bool:
+        """False where there are only chords."""
+        return any(column.notes for bar in self.bars for column in bar.columns)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from tabbot.inference.music.instrument import Instrument, Tuning
 from tabbot.inference.music.song import Key, Metre
 
 
@@ -34,3 +35,4 @@ class Written:
     key: Key | None = None
     has_rhythm: bool = True  # if not, the times only keep the notes and chords in order
     remarks: tuple[str, ...] = ()
+    strummed_on: tuple[Instrument, Tuning, int] | None = None  # and the capo; for chords alone

@@ -16,7 +16,7 @@ _NOT_MUSIC = re.compile(
 )
 _BRACKETED = re.compile(r"\[([^\[\]\s]{1,20})\]|(\|[|:.]?|:\|:?|(?<!\S)(?:[.%/]|N\.C\.)(?!\S))")
 _TOKEN = re.compile(r":?\|[|.\]]?:?|[^\s|:]+")
-_FILLER = re.compile(r"[-,>→*]+")
+_FILLER = re.compile(r"[-,>→*]{1,3}")
 _HOLDS = (".", "/")
 
 

@@ -33,7 +33,7 @@ _MOST_REFERENCES = 6 * MOST_NOTES  # in all tracks: a few bytes can refer to a w
 
 def read(root: Element) -> Sheet:
     masters = root.findall("MasterBars/MasterBar")
-    check_size(bars=len(masters))
+    check_size(bars=len(masters), tracks=len(root.findall("Tracks/Track")))
     headers = [_header(master) for master in masters]
     headers[0].partial = root.find("MasterTrack/Anacrusis") is not None
     for change in root.iterfind("MasterTrack/Automations/Automation[Type='Tempo']"):
@@ -47,6 +47,7 @@ def read(root: Element) -> Sheet:
         list(_tracks(root, [master.findtext("Bars", "").split() for master in masters])),
         key=key_of_signature(int(key[0]), key[1].lower() == "minor"),
         key_is_signature=True,
+        names_are_shapes=True,
     )
 
 

@@ -66,6 +66,10 @@ def _parse(content: bytes) -> gp.Song:
             check_size(bars=count)
             super().readMeasureHeaders(song, count, *rest)
 
+        def readTracks(self, song: gp.Song, count: int, channels: object) -> None:
+            check_size(tracks=count)
+            super().readTracks(song, count, channels)
+
     try:
         file = BytesIO(content[1 + _LONGEST_NAME :])
         return Reader(file, "latin-1", version=name, versionTuple=version).readSong()

@@ -10,8 +10,8 @@ from tabbot.inference.formats.reading.sheet import check_size
 from tabbot.inference.music.chord import ChordSpan
 from tabbot.inference.music.instrument import Instrument
 from tabbot.inference.music.performance import HeardPart, Note, Performance
-from tabbot.inference.music.song import Metre, Rhythm
-from tabbot.inference.music.tuning import checked_capo, checked_tuning
+from tabbot.inference.music.song import Key, Metre, Rhythm
+from tabbot.inference.music.tuning import checked_capo, checked_tuning, pitch_class
 from tabbot.inference.music.written import Written
 
 _LATEST = 24 * 3600  # seconds
@@ -32,6 +32,7 @@ class _Record:
     metre: str
     swing: bool
     free_time: bool
+    key: str
     tuning: tuple[int, ...]
     capo: int
     beats: tuple[float, ...]
@@ -63,7 +64,11 @@ def read(content: bytes) -> Performance:
         rhythm=Rhythm(
             record.tempo, record.beats, record.downbeats, metre, record.swing, record.free_time
         ),
-        written=Written(has_rhythm=record.has_rhythm),
+        written=Written(
+            key=Key(pitch_class(record.key.split()[0]), "minor" in record.key),
+            has_rhythm=record.has_rhythm,
+            strummed_on=None if notes else (instrument, tuning, capo),
+        ),
     )
 
 

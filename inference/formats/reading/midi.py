@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from io import BytesIO
-from itertools import accumulate
+from itertools import accumulate, islice
 from math import ceil
 from typing import Any
 
@@ -30,7 +30,8 @@ from tabbot.inference.music.song import Key, Metre
 from tabbot.inference.music.tuning import pitch_class
 
 _DRUMS = 9
-_MOST_TRACKS = 64
+_MOST_BENT = 6  # notes at once
+_CONTINUES = bytes(byte >> 7 for byte in range(256))  # 1 for a byte that does not end a number
 _ON_THE_GRID = 0.95  # share of the onsets, for a file to count as written
 _NEAR_THE_GRID = 0.5  # how closely onsets gather on sixteenths or triplets, from 0 to 1
 _VIBRATO = 0.1  # semitones to either side
@@ -46,6 +47,8 @@ class _Channel:
 
 
 def read(content: bytes) -> Sheet:
+    if b"\1" * 2000 in content.translate(_CONTINUES):  # mido would take minutes over such a number
+        raise ValueError
     try:
         file = MidiFile(file=BytesIO(content[content.index(b"MThd") :]), clip=True)
     except MemoryError:
@@ -62,7 +65,8 @@ def read(content: bytes) -> Sheet:
         ),
         key=lambda event: event[0],
     )
-    voices = dict(sorted(_voices(events).items(), key=lambda pair: pair[0][0])[:_MOST_TRACKS])
+    voices = dict(sorted(_voices(events).items(), key=lambda pair: pair[0][0]))
+    check_size(tracks=len(voices))
     notes = [note for voice in voices.values() for note in voice]
     timing = _timing(np.array([note.start for note in notes]))
     end = max((note.start + note.length * 0.8 for note in notes), default=0)
@@ -102,7 +106,7 @@ def _voices(events: list[tuple[float, int, Any]]) -> dict[tuple[int, int | None]
                 voices[track, channel.program].append(note)
         elif kind == "pitchwheel":
             channel.bend = message.pitch / 8192 * channel.bend_range
-            for note, curve in channel.sounding.values():
+            for note, curve in islice(reversed(channel.sounding.values()), _MOST_BENT):
                 curve[:] = [channel.bend] if note.start == time else _outline(curve, channel.bend)
         elif kind == "program_change":
             channel.program = message.program

@@ -47,7 +47,8 @@ def read(root: Element) -> Sheet:
     listed = {part.get("id"): part for part in root.iterfind("part-list/score-part")}
     headers: list[BarHeader] = []
     tracks = []
-    for part in root.findall("part"):
+    check_size(tracks=len(parts := root.findall("part")))
+    for part in parts:
         measures = part.findall("measure")
         check_size(bars=len(measures))
         reader = _PartReader()

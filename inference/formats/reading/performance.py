@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from tabbot.inference.arranging.harmony import find_key, key_fifths
+from tabbot.inference.arranging.harmony.chart_names import retuned_by
 from tabbot.inference.arranging.transposition import transposed_chords
 from tabbot.inference.errors import TabFileError
 from tabbot.inference.formats.reading.chord_names import CHORD_NAME, chord_named
@@ -13,7 +14,7 @@ from tabbot.inference.formats.reading.strikes import PlayedTrack
 from tabbot.inference.formats.reading.timeline import Timeline, timeline_of
 from tabbot.inference.formats.reading.tracks import first_tracks, tuning_for
 from tabbot.inference.music.chord import Chord, ChordSpan
-from tabbot.inference.music.instrument import Instrument
+from tabbot.inference.music.instrument import Instrument, Tuning
 from tabbot.inference.music.performance import HeardPart, Note, Performance
 from tabbot.inference.music.song import Key
 from tabbot.inference.music.times import format_time
@@ -43,7 +44,7 @@ def performance_of(sheet: Sheet, start: float, end: float) -> Performance:
     chords = _chords(named[0], timeline, remarks) if named else []
     if not (notes or any(span.chord for span in chords)):
         raise TabFileError(_NOTHING)
-    shift = _shape_shift(named[0], chords, notes) if named and not sheet.names_sound else 0
+    shift = _shape_shift(sheet, named[0], chords, notes) if named else 0
     chords = list(transposed_chords(chords, shift))
     return Performance(
         times[0],
@@ -57,6 +58,7 @@ def performance_of(sheet: Sheet, start: float, end: float) -> Performance:
             _key(sheet, shift, notes, chords),
             has_rhythm=sheet.timing != Timing.NONE,
             remarks=tuple(dict.fromkeys(remarks)),
+            strummed_on=None if parts else _strummed_on(named[0]),
         ),
     )
 
@@ -65,7 +67,7 @@ def _part(
     instrument: Instrument, track: Track, timeline: Timeline, exact: bool, remarks: list[str]
 ) -> HeardPart:
     tuning = track.tuning or ()
-    usable = instrument.can_be_tuned_to(tuning) and 0 <= track.capo <= HIGHEST_CAPO
+    usable = _usable(instrument, track)
     played = PlayedTrack(track, timeline, keeps_strings=usable)
     notes, strikes = played.notes(), tuple(played.strikes()) if exact else ()
     if played.approximate:
@@ -83,6 +85,15 @@ def _part(
         written=True,
         strikes=strikes,
     )
+
+
+def _strummed_on(track: Track) -> tuple[Instrument, Tuning, int] | None:
+    instrument = track.instrument or Instrument.GUITAR
+    return (instrument, track.tuning or (), track.capo) if _usable(instrument, track) else None
+
+
+def _usable(instrument: Instrument, track: Track) -> bool:
+    return instrument.can_be_tuned_to(track.tuning or ()) and 0 <= track.capo <= HIGHEST_CAPO
 
 
 def _chords(track: Track, timeline: Timeline, remarks: list[str]) -> list[ChordSpan]:
@@ -110,25 +121,26 @@ def _names(track: Track, timeline: Timeline) -> Iterator[tuple[float, str]]:
                 yield start + place, name
 
 
-def _shape_shift(track: Track, chords: Sequence[ChordSpan], notes: Sequence[Note]) -> int:
-    """Semitones from a chord's name to its sound: with a capo, most people name the shape."""
-    shift = track.capo
-    if track.tuning and Instrument.GUITAR.can_be_tuned_to(track.tuning):
-        standard = Instrument.GUITAR.standard_for(track.tuning)
-        lowered = {a - b for a, b in zip(track.tuning[1:], standard[1:], strict=True)}
-        shift += lowered.pop() if len(lowered) == 1 else 0
+def _shape_shift(
+    sheet: Sheet, track: Track, chords: Sequence[ChordSpan], notes: Sequence[Note]
+) -> int:
+    """Semitones from a chord's name to its sound."""
+    shift, instrument = track.capo, track.instrument or Instrument.GUITAR
+    if track.tuning and instrument.plays_chords and instrument.can_be_tuned_to(track.tuning):
+        shift += retuned_by(instrument, track.tuning)
     if not shift:
         return 0
     starts = [span.start for span in chords]
     tones = [span.chord.pitch_classes if span.chord else frozenset() for span in chords]
     under = [(note.midi, tones[bisect_right(starts, note.onset + 1e-6) - 1]) for note in notes]
-    return max((shift, 0), key=lambda up: sum((midi - up) % 12 in tones for midi, tones in under))
+    choices = (shift, 0) if sheet.names_are_shapes else (0, shift)
+    return max(choices, key=lambda up: sum((midi - up) % 12 in tones for midi, tones in under))
 
 
 def _key(sheet: Sheet, shift: int, notes: Sequence[Note], chords: list[ChordSpan]) -> Key:
     given = sheet.key
     if given and not sheet.key_is_signature:
-        return Key((given.tonic + shift) % 12, given.minor)
+        return given.transposed(shift)
     found = find_key(notes, chords)
     # C major is what a file has when nobody chose, and many programs can write no minor key.
     unchosen = given is None or (not given.minor and key_fifths(given) in (0, key_fifths(found)))

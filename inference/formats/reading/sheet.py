@@ -12,6 +12,7 @@ from tabbot.inference.music.song import Key, Metre
 
 MOST_BARS = 2000  # once repeats are unrolled
 MOST_NOTES = 50_000
+MOST_TRACKS = 128
 NO_RHYTHM = "The tab gives no rhythm, so this one only follows its spacing."
 
 Marks = frozenset[Technique]
@@ -90,7 +91,8 @@ class Sheet:
     timing: Timing = Timing.EXACT
     key: Key | None = None
     key_is_signature: bool = False  # so that "major" may only mean that nobody chose
-    names_sound: bool = False  # chords are named as they sound, not for their shapes
+    # With a capo, people name chords and keys for their shapes. The notes have the last word.
+    names_are_shapes: bool = False
 
 
 def quarters(metre: Metre) -> float:
@@ -115,7 +117,9 @@ def bend_of(semitones: Sequence[float]) -> tuple[int, bool]:
     return top, top > 0 and semitones[-1] <= top / 2
 
 
-def check_size(*, bars: int = 0, notes: int = 0) -> None:
+def check_size(*, bars: int = 0, notes: int = 0, tracks: int = 0) -> None:
+    if tracks > MOST_TRACKS:
+        raise TabFileError(f"That file has more than {MOST_TRACKS} tracks: export only your part.")
     for count, most, things in ((bars, MOST_BARS, "bars"), (notes, MOST_NOTES, "notes")):
         if count > most:
             raise TabFileError(

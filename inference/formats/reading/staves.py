@@ -16,7 +16,7 @@ _LINE = re.compile(
     r"(?P<body>(?:[-|\d]|[xX(</\\~*][-\d]).*)"
 )
 _WORDS = re.compile(
-    r"\s+(?=[^-|\d\s]).*|\s+\d+\s?(x|times)\b.*|(?<=\|)\s*\(?([xX]\s?\d+|\d+[xX])\)?\s*$"
+    r"(?<!\s)\s++([^-|\d]|\d++\s?(x|times)\b).*|(?<=\|)\s*\(?([xX]\s?\d+|\d+[xX])\)?\s*$"
 )
 _FRET = r"(?:1\d|2[0-4]|\d|(?<=-)O(?=-))"
 _NOTE = re.compile(

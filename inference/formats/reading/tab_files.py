@@ -1,11 +1,12 @@
 """Tells a tab file from a recording by its content, and hands it to its reader."""
 
+import gc
 import json
 import math
 import re
 import zlib
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from io import BytesIO
 from pathlib import Path
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 
 _HEAD = 1024  # bytes that settle what a file is
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
-_MOST_BYTES = {"gp5": 1 << 20, "midi": 1 << 20, "text": 1 << 19, "json_record": 8 << 20}
+_MOST_BYTES = {"gp5": 1 << 20, "midi": 1 << 19, "text": 1 << 19, "json_record": 8 << 20}
 _MOST_OTHERWISE = 64 << 20  # a .gp may carry a backing track, which is never unpacked
 _KINDS = {
     "gp5": rb".(FICHIER GUITARE? PRO|CLIPBOARD G)",
@@ -76,11 +77,16 @@ def read_tab(
             f"That file is too large to be a tab: its kind may have {most >> 10} kB."
         )
     try:
-        performance = _performance(kind, content, wanted, tuning, start, end)
+        with _collector_paused():
+            performance = _performance(kind, content, wanted, tuning, start, end)
     except _DAMAGE as error:
         raise TabFileError("That tab file is damaged.") from error
     if performance is None:
         return None
+    own = performance.written and performance.written.strummed_on
+    if own and wanted in (None, own[0]):
+        wanted, tuning = (own[0], own[1]) if tuning is None else (wanted, tuning)
+        capo = own[2] if capo is None else capo
     counted_at = None if follows_its_tempo(performance) else tempo
     transcription = arrange(
         performance, instrument=wanted, tuning=tuning, capo=capo, tempo=counted_at
@@ -93,6 +99,18 @@ def read_tab(
             "choose a part of it with a start and an end."
         )
     return transcription
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Searching a growing tree for cycles, again and again, doubles the time to read a score."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _content(source: bytes | Path, most: int) -> bytes:

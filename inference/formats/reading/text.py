@@ -112,7 +112,7 @@ def _read(
     if not (staves and heading.ours):
         _add_chords(page, lines[free:])
     if not page.bars:
-        _add_chords(page, [_as_chords(line) for line in lines], lists_too=True)
+        _add_chords(page, [_as_chords(line) for line in words], lists_too=True)
     if not staves and sum(len(bar.chords) for _, bar in page.bars) < 2 and len(words) > 1:
         return None  # a lone "A" or "Am" is a word
     if not page.bars:
@@ -122,9 +122,14 @@ def _read(
         header.swing = heading.swing and page.has_rhythm
     if heading.tempo:
         headers[0].tempos.insert(0, (0, heading.tempo * beat_length(metre)))
-    in_time = page.has_rhythm and NO_RHYTHM not in " ".join(" ".join(words[:40]).split())
-    timing = Timing.EXACT if in_time else Timing.NONE
-    return Sheet(headers, [track], timing, heading.key, names_sound=heading.names_sound)
+    opening = " ".join(" ".join(words[:60]).split())
+    return Sheet(
+        headers,
+        [track],
+        Timing.EXACT if page.has_rhythm and NO_RHYTHM not in opening else Timing.NONE,
+        heading.key,
+        names_are_shapes=not heading.names_sound,
+    )
 
 
 def _tidy(text: str) -> list[str]:

@@ -191,13 +191,13 @@ def test_a_tab_without_rhythm_still_has_none_after_an_export():
         ("|: A | E :| x3 ", "A | E | A | E | A | E", True),
         ("[Verse]\nG        D\nA day in the life\n Em\nAm I", "G | D | Em", False),
         ("Chords: G D C\nIntro: G D\nE A D G B E", "G | D", False),
-        ("Capo 2\nG D", "A | E", False),
+        ("Capo 2\nG D", "G | D", False),
         (
             "{title: A}\n# C\n[G]One [D]two\n{soc}\n[C]La\n{eoc}\n[G]\n{chorus}",
             "G | D | C | G | C",
             False,
         ),
-        ("{capo: 1}\n{start_of_grid}\n| Am . . . | E . . . |\n{end_of_grid}", "Bbm | F", True),
+        ("{capo: 1}\n{start_of_grid}\n| Am . . . | E . . . |\n{end_of_grid}", "Am | E", True),
     ],
 )
 def test_chords_alone(text, bars, has_rhythm):
@@ -209,6 +209,20 @@ def test_a_chord_that_we_do_not_have_is_simplified_and_said():
     take = read("C7#9b13 F")
     assert take.chords[0].chord.pitch_classes >= {0, 4, 10}
     assert any("C7#9b13" in remark for remark in build_score(take).remarks)
+
+
+@pytest.mark.parametrize("format", ["text", "chordpro", "gp5", "musicxml", "json"])
+def test_names_under_a_capo_are_shapes_and_keep_their_sound_through_an_export(format):
+    take = read("Key: G\nCapo 2\n| G | D |")
+    for one in (take, read(export(take, format))):
+        assert [span.chord.label for span in one.chords] == ["A:maj", "E:maj"]
+        assert (one.capo, one.key) == (2, Key(9, False))
+
+
+def test_chords_alone_are_strummed_in_the_playback():
+    played = read(export(read("| G | Am . . N.C. |"), "midi")).notes
+    beats = [{note.midi % 12 for note in played if note.onset == n / 2} for n in range(8)]
+    assert beats == [{7, 11, 2}] * 4 + [{9, 0, 4}] * 3 + [set()]
 
 
 def test_the_heading_gives_tempo_metre_and_key():

@@ -38,6 +38,8 @@ REPEAT = '<barline><repeat direction="backward" times="999999999"/></barline>'
         (musicxml(("Guitar", 25, *[note("E3")] * 30, REPEAT)), "2,000 bars"),
         (musicxml(("Guitar", 25, note("E3", 10**9))), "bar of more"),
         (gpif(bars="0 " * 9, beats="1 " * 400_000), "50,000 notes"),
+        (musicxml(*[("Guitar", 25, "")] * 200), "128 tracks"),
+        (b"MThd\0\0\0\6\0\0\0\1\0\x60MTrk\0\7\0\0" + b"\xff" * 400_000, "damaged"),
         (b"G D " * 400 + b"x99", "2,000 bars"),
         (b"e|--|\n" * 100_000, "too large"),
     ],
