@@ -42,8 +42,8 @@ def adapted(
         line += () if voiced else stroke
 
     octaves = min(_OCTAVES, key=lambda shift: _outside(line, neck, shift) + _FEW * bool(shift))
-    if not revoicing and sum(len(s) > _STRUM for s in strokes) > len(strokes) / 4:
-        octaves = 0  # full chords an octave away would leave the hand's reach
+    if strums and part.instrument == Instrument.GUITAR:
+        octaves = 0  # bass notes stay with their strums
     folded = sum(note.midi + 12 * octaves not in neck for note in line)
     moved = [replace(note, midi=_folded(note.midi + 12 * octaves, neck)) for note in line]
     written = sorted([*strums, *_without_unisons(moved)], key=attrgetter("onset", "midi"))
@@ -57,7 +57,8 @@ def _as_heard(note: Note) -> Note:
 
 
 def _needs_revoicing(strokes: Sequence[Sequence[Note]], part: Part, neck: range) -> bool:
-    if part.instrument == Instrument.GUITAR:
+    full = sum(len(stroke) > _STRUM for stroke in strokes)
+    if part.instrument == Instrument.GUITAR and full <= len(strokes) / 4:
         return False
     most = len(part.tuning) if part.instrument.plays_chords else 1
     misfits = sum(

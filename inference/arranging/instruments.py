@@ -80,7 +80,9 @@ def instrument_remarks(transcription: Transcription) -> Iterator[str]:
 def _changes(transcription: Transcription) -> Iterator[str]:
     part = transcription.part
     made = part.adaptation
-    if made.revoiced and part.instrument.plays_chords:
+    if made.revoiced and part.instrument == Instrument.GUITAR:
+        yield "the strums take the usual shapes"
+    elif made.revoiced and part.instrument.plays_chords:
         yield f"strums are {part.instrument} chords, in its own octave"
     elif made.revoiced:
         yield "each chord is its bass note, in the lowest octave"

@@ -1,30 +1,27 @@
 """What a strummer needs from a score: bars of chords, their repeats, the pattern and the shapes."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from math import gcd
 from statistics import fmean, mode
 
 from tabbot.inference.arranging.harmony import chord_name, easy_shape
 from tabbot.inference.arranging.harmony.chart_names import retuned_by
-from tabbot.inference.formats.words import key_of, shift_of, sounding_name
+from tabbot.inference.formats.options import RenderOptions
+from tabbot.inference.formats.passages import Passage, passages
+from tabbot.inference.formats.words import change_at, key_of, shift_of, sounding_name
 from tabbot.inference.music.score import Bar, Score, Shape, Stroke, bar_ticks, beat_ticks
 
-_LONGEST_REPEAT = 16  # bars
-_FEWEST_BARS_SAVED = 4  # a shorter repeat reads better written out
+_SHORTEST_SONG = 5  # bars; the tab of fewer is taken in at a glance
+_MOSTLY_CHORDS = 0.6  # of the bars
+_STRUMMED = 0.4  # of the strokes have a whole chord; upstrokes and bass notes have not
 _HIGHEST_FRET_BY_NUT = 4
 _LEAST_AGREEMENT = 0.65  # of the bars' strokes with a pattern, for it to be worth showing
 _COUNTS = {2: "&", 3: "&a", 4: "e&a", 6: ".&.a."}  # syllables after the beat's number
 
 Cell = tuple[str, ...]  # a bar's chord names, with "." for a beat on which the chord holds
-
-
-@dataclass(frozen=True, slots=True)
-class Section:
-    first_bar: int
-    cells: tuple[Cell, ...]
-    times: int = 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +31,26 @@ class StrumPattern:
 
     def __str__(self) -> str:
         return " ".join("".join(self.strokes).split())
+
+
+def opens_on_chart(score: Score) -> bool:
+    """Whether the chords are what a player wants first, as with a strummed or sung song."""
+    if not (names := progression(score)) or not score.has_notes:
+        return bool(names)
+    named = sum(any(mark.chord for mark in bar.chords) for bar in score.bars)
+    if len(names) < 2 or named < max(_SHORTEST_SONG, _MOSTLY_CHORDS * len(score.bars)):
+        return False
+    struck = [c for bar in score.bars for c in bar.columns if c.notes and not c.tied]
+    strums = sum(len({note.midi % 12 for note in column.notes}) > 2 for column in struck)
+    return score.instrument.plays_chords and (score.ensemble or strums > _STRUMMED * len(struck))
+
+
+def shows_chart(score: Score, options: RenderOptions) -> bool:
+    return bool(progression(score)) if options.chord_sheet else opens_on_chart(score)
+
+
+def shows_tab(score: Score, options: RenderOptions) -> bool:
+    return not progression(score) or (score.has_notes and not options.chord_sheet)
 
 
 def progression(score: Score) -> list[str]:
@@ -85,28 +102,26 @@ def shape_text(shape: Shape) -> str:
     return ("-" if max(map(len, frets)) > 1 else "").join(frets)
 
 
-def sections(score: Score) -> list[Section]:
-    """The bars in order, with immediate repeats folded."""
-    if score.free_time:
-        return [Section(1, tuple((name,) for name in progression(score)))]
-    cells = [_cell(bar) for bar in score.bars]
-    found: list[Section] = []
-    index = 0
-    if score.bars and score.bars[0].ticks < bar_ticks(score.metre):
-        index = 1
-        if score.bars[0].chords:
-            found.append(Section(score.bars[0].number, (cells[0],)))
-    plain = index
-    while index <= len(cells):
-        length, times = _best_repeat(cells, index)
-        if (times > 1 or index == len(cells)) and plain < index:
-            found.append(Section(score.bars[plain].number, tuple(cells[plain:index])))
-        if times > 1:
-            repeated = tuple(cells[index : index + length])
-            found.append(Section(score.bars[index].number, repeated, times))
-            plain = index + length * times
-        index += length * times
-    return found
+def chart_cells(score: Score) -> list[Cell]:
+    """That the last chord dies away goes without saying."""
+    *bars, last = score.bars
+    if len(last.chords) > 1 and last.chords[-1].chord is None:
+        last = replace(last, chords=last.chords[:-1])
+    return [_cell(bar) for bar in (*bars, last)]
+
+
+def chart_passages(score: Score) -> list[Passage]:
+    """A pickup without a chord is left out."""
+    found = passages(score, chart_cells(score), recall_parts=False)
+    return found[score.bars[0].number == 0 and not score.bars[0].chords :]
+
+
+def chart_rows(passage: Passage, score: Score, across: int) -> Iterator[range]:
+    """The written bars of a passage, row by row. A change of tempo or metre opens a row."""
+    source = passage.source
+    starts = [index for index in source if index == source.start or change_at(score.bars[index])]
+    for start, stop in pairwise([*starts, source.stop]):
+        yield from (range(first, min(first + across, stop)) for first in range(start, stop, across))
 
 
 def strum_pattern(score: Score) -> StrumPattern | None:
@@ -147,15 +162,3 @@ def _cell(bar: Bar) -> Cell:
     evenly_shared = all(tick * len(names) == n * bar.ticks for n, tick in enumerate(names))
     ticks = names if evenly_shared else sorted({*range(0, bar.ticks, bar.beat_ticks), *names})
     return tuple(names.get(tick, ".") for tick in ticks)
-
-
-def _best_repeat(cells: Sequence[Cell], start: int) -> tuple[int, int]:
-    """The length and count of the repeat from here that saves most bars, or (1, 1)."""
-    best, most_saved = (1, 1), _FEWEST_BARS_SAVED - 1
-    for length in range(1, min(_LONGEST_REPEAT, (len(cells) - start) // 2) + 1):
-        phrase, end = cells[start : start + length], start + length
-        while cells[end : end + length] == phrase:
-            end += length
-        if (saved := end - start - length) > most_saved:
-            best, most_saved = (length, (end - start) // length), saved
-    return best

@@ -3,15 +3,19 @@
 from collections.abc import Iterator
 
 from tabbot.inference.formats.chart import (
+    chart_cells,
+    chart_passages,
+    chart_rows,
     first_fret,
     first_of_each_name,
     progression,
-    sections,
     shapes_to_show,
+    shows_tab,
     strum_pattern,
 )
-from tabbot.inference.formats.options import RenderOptions
+from tabbot.inference.formats.options import WIDE_WIDTH, RenderOptions
 from tabbot.inference.formats.tab import tab_systems
+from tabbot.inference.formats.text import flow
 from tabbot.inference.formats.words import change_at, clean_title, facts, key_symbol
 from tabbot.inference.music.score import Score, Shape
 
@@ -30,14 +34,15 @@ def write(score: Score, options: RenderOptions) -> bytes:
         lines += [f"{{time: {score.metre}}}", f"{{tempo: {score.tempo:.0f}}}"]
     if score.capo and score.instrument.plays_chords:
         lines.append(f"{{capo: {score.capo}}}")
-    comments = [*facts(score)[1:], *([f"Strum: {pattern}"] if pattern else []), *score.remarks]
+    remarks = score.remarks if shows_tab(score, options) else score.chart_remarks
+    comments = [*facts(score)[1:], *([f"Strum: {pattern}"] if pattern else []), *remarks]
     comments += [f"Bar {bar.number}: {change}" for bar in score.bars if (change := change_at(bar))]
     lines += [f"{{comment: {comment}}}" for comment in comments]
     shapes = shapes_to_show(score, easy=options.easy_shapes)
     lines += map(_definition, first_of_each_name(shapes).values())
     if progression(score):
         lines += ["", *_chords(score)]
-    if score.has_notes and not (options.chord_sheet and progression(score)):
+    if shows_tab(score, options):
         for system in tab_systems(score, options.width):
             lines += ["", "{start_of_tab}", system, "{end_of_tab}"]
     return ("\n".join(lines) + "\n").encode()
@@ -55,15 +60,20 @@ def _definition(shape: Shape) -> str:
 
 def _chords(score: Score) -> Iterator[str]:
     """Bracketed chords between bar lines, which every app reads; few read a grid section."""
-    line = " " if score.free_time else " | "
-    for section in sections(score):
-        bars = [
-            " ".join(name if name in (".", "N.C.") else f"[{name}]" for name in cell)
-            for cell in section.cells
-        ]
-        for first in range(0, len(bars), _BARS_A_LINE):
-            row = line.join(bars[first : first + _BARS_A_LINE])
-            repeats, last = section.times > 1, first + _BARS_A_LINE >= len(bars)
-            opening = "|: " if repeats and first == 0 else line
-            closing = f" :| x{section.times}" if repeats and last else line
-            yield f"{opening}{row}{closing}".strip()
+    if score.free_time:
+        yield from flow([f"[{name}]" for name in progression(score)], WIDE_WIDTH)
+        return
+    cells = chart_cells(score)
+    for passage in chart_passages(score):
+        if passage.label:
+            yield f"{{comment: {passage.heading}}}"
+        # Apps transpose and scroll a song as it is written, so an earlier section is given again.
+        for row in chart_rows(passage, score, _BARS_A_LINE):
+            bars = " | ".join(
+                " ".join(name if name in (".", "N.C.") else f"[{name}]" for name in cells[index])
+                for index in row
+            )
+            repeats = passage.times > 1
+            opening = "|:" if repeats and row.start == passage.source.start else "|"
+            closing = f":| x{passage.times}" if repeats and row.stop == passage.source.stop else "|"
+            yield f"{opening} {bars} {closing}"

@@ -32,7 +32,7 @@ class Format(StrEnum):
 @dataclass(frozen=True, slots=True)
 class RenderOptions:
     width: int = WIDE_WIDTH  # text: the longest line
-    chord_sheet: bool = False  # text: bars of chord names instead of tab
+    chord_sheet: bool = False  # bars of chord names instead of tab
     easy_shapes: bool = False  # the simplest shape of each chord instead of those played
     left_handed: bool = False  # pictures: mirror the chord boxes and the neck map
     fretboard_only: bool = False  # PNG: leave out the engraved sheet

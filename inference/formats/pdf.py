@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from io import BytesIO
-from itertools import chain
 
 from reportlab.lib.pagesizes import A4
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.pdfgen.pathobject import PDFPathObject
 
+from tabbot.inference.formats.chart import shows_tab
 from tabbot.inference.formats.engraving import sheet
 from tabbot.inference.formats.engraving.drawing import (
     Box,
@@ -24,9 +24,9 @@ from tabbot.inference.formats.words import clean_title, title_in
 from tabbot.inference.music.score import Score
 
 _MARGIN = 40  # points
+_PAGE_WIDTH, _PAGE_HEIGHT = (side - 2 * _MARGIN for side in A4)
 _WIDTH = 680
-_SCALE = (A4[0] - 2 * _MARGIN) / _WIDTH
-_HEIGHT = (A4[1] - 2 * _MARGIN) / _SCALE
+_HANDOUT_WIDTHS = (520, 600, _WIDTH, 780, 900, 1050, 1250)  # ever smaller print
 _COLOURS = {tone: [channel / 255 for channel in colour(tone)] for tone in Tone}
 
 
@@ -37,20 +37,31 @@ def write(score: Score, options: RenderOptions) -> bytes:
     canvas.setAuthor("")
     canvas.setSubject(f"{score.instrument.title()} tab")
     canvas.setCreator("tabbot")
-    heading = sheet.heading(score, title_in(score, "cp1252"), _WIDTH, options, most_shapes=None)
-    top = 0.0
-    for strip in chain(heading, (strip for _, strip in sheet.systems(score, _WIDTH))):
-        if top + strip.height > _HEIGHT:
+    width, strips = _laid_out(score, options)
+    scale, top = _PAGE_WIDTH / width, 0.0
+    for strip in strips:
+        if scale * (top + strip.height) > _PAGE_HEIGHT:
             _end_page(canvas)
             top = 0.0
         canvas.saveState()
-        canvas.transform(_SCALE, 0, 0, _SCALE, _MARGIN, A4[1] - _MARGIN - top * _SCALE)
+        canvas.transform(scale, 0, 0, scale, _MARGIN, A4[1] - _MARGIN - top * scale)
         _paint(strip, canvas)
         canvas.restoreState()
         top += strip.height
     _end_page(canvas)
     canvas.save()
     return file.getvalue()
+
+
+def _laid_out(score: Score, options: RenderOptions) -> tuple[int, list[Strip]]:
+    """A chart without tab is set as large as lets it fit one page."""
+    title = title_in(score, "cp1252")
+    for width in (_WIDTH,) if shows_tab(score, options) else _HANDOUT_WIDTHS:
+        strips = sheet.heading(score, title, width, options, most_shapes=None)
+        strips += [strip for _, strip in sheet.body(score, width, options)]
+        if sum(strip.height for strip in strips) * _PAGE_WIDTH / width <= _PAGE_HEIGHT:
+            break
+    return width, strips
 
 
 def _end_page(canvas: Canvas) -> None:

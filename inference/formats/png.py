@@ -20,7 +20,7 @@ def write(score: Score, options: RenderOptions) -> bytes:
         )
     strips = sheet.heading(score, title_in(score, "ascii"), _WIDTH, options, _MOST_SHAPES)
     height = sum(strip.height for strip in strips)
-    for bar, strip in sheet.systems(score, _WIDTH):
+    for bar, strip in sheet.body(score, _WIDTH, options):
         height += strip.height
         if height > _TALLEST:
             place = ("" if score.free_time else "bar ") + bar_label(bar, score).rstrip("?")

@@ -1,9 +1,10 @@
 """The monospace tab: whole systems of ASCII lines that never need wrapping."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median_high
+from textwrap import wrap
 
 from tabbot.inference.formats.events import (
     SPANS,
@@ -14,6 +15,7 @@ from tabbot.inference.formats.events import (
     read_measures,
     runs,
 )
+from tabbot.inference.formats.passages import Passage, tab_passages
 from tabbot.inference.formats.words import bar_label, change_at, note_name
 from tabbot.inference.music.score import TICKS_PER_QUARTER, Bar, Score
 
@@ -46,25 +48,45 @@ class _Piece:
     change: str  # of tempo or metre
 
 
-def tab_systems(score: Score, width: int, lanes: Sequence[Lane] = ()) -> list[str]:
+def tab_systems(
+    score: Score, width: int, lanes: Sequence[Lane] = (), *, folded: bool = True
+) -> list[str]:
+    """Blocks of lines. Sections are headed and repeats written once, unless there are lanes."""
     gutter = max(map(len, score.string_names)) + 1
-    room = width - gutter
-    systems: list[list[_Piece]] = []
-    left = 0
     measures = read_measures(score)
     stops = [_stops(measure) for measure in measures]
     scales = _scales(measures, stops, score)
-    for measure, bar_stops, scale in zip(measures, stops, scales, strict=True):
-        pieces = _pieces(measure.bar, bar_stops, scale, score, room - 1)
+    whole = range(len(measures))
+    blocks = []
+    for passage in (
+        tab_passages(score, measures) if folded and not lanes else [Passage(whole, whole)]
+    ):
+        written = range(0) if passage.recalled else passage.source
+        room = width - gutter
+        bars = (_pieces(score.bars[i], stops[i], scales[i], score, room - 1) for i in written)
+        found = [_system(line, score, gutter, width, lanes) for line in _lines(bars, score, room)]
+        if rest := passage.bars[len(written) :]:
+            words = Passage(rest, passage.source).recall(score)
+            found.append("\n".join(wrap(words, width, break_on_hyphens=False)))
+        if passage.label:
+            found[0] = f"[{passage.heading}]\n{found[0]}"
+        blocks += found
+    return blocks
+
+
+def _lines(bars: Iterable[list[_Piece]], score: Score, room: int) -> list[list[_Piece]]:
+    lines: list[list[_Piece]] = []
+    left = 0
+    for pieces in bars:
         for index, piece in enumerate(pieces):
             # The parts of a split bar read best each at the start of a line.
             split = len(pieces) > 1 and (index or not score.free_time)
             if piece.width + piece.closed > left or split:
-                systems.append([])
+                lines.append([])
                 left = room
-            systems[-1].append(piece)
+            lines[-1].append(piece)
             left -= piece.width + piece.closed
-    return [_system(pieces, score, gutter, width, lanes) for pieces in systems]
+    return lines
 
 
 def legend_entries(score: Score) -> list[str]:

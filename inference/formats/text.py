@@ -4,35 +4,35 @@ from collections.abc import Iterator, Sequence
 from textwrap import wrap
 
 from tabbot.inference.formats.chart import (
-    Section,
+    chart_cells,
+    chart_passages,
+    chart_rows,
     known_as,
+    opens_on_chart,
     progression,
-    sections,
     shape_text,
     shapes_to_show,
     strum_pattern,
 )
 from tabbot.inference.formats.options import RenderOptions
+from tabbot.inference.formats.passages import Passage
 from tabbot.inference.formats.tab import legend_entries, tab_systems
-from tabbot.inference.formats.words import clean_title, facts
+from tabbot.inference.formats.words import NO_CHORDS, change_at, clean_title, facts
 from tabbot.inference.music.score import Score
 
 __all__ = ["chord_sheet", "legend", "summary", "tab_systems", "write"]
 
 _MOST_CHORDS_IN_SUMMARY = 16
-_MOST_ROWS_IN_BLOCK = 8  # so that a block always fits a message
-_NO_CHORDS = "No chords were heard in this take."
+_MOST_ROWS_IN_BLOCK = 9  # so that a block always fits a message
+_ACROSS = 4  # bars
 
 
 def summary(score: Score) -> str:
-    """Key, tempo, tuning, progression and timing, a few lines with no user text."""
+    """Key, tempo, tuning, the chords used and timing, a few lines with no user text."""
     lines = facts(score)
-    if names := progression(score):
-        loop = next(n for n in range(1, len(names) + 1) if names[n:] == names[: len(names) - n])
-        if 2 * loop > len(names):
-            loop = len(names)
-        shown = names[: min(loop, _MOST_CHORDS_IN_SUMMARY)]
-        ending = " ..." if loop > len(shown) else " (repeated)" if loop < len(names) else ""
+    if names := list(dict.fromkeys(progression(score))):
+        shown, more = names[:_MOST_CHORDS_IN_SUMMARY], names[_MOST_CHORDS_IN_SUMMARY:]
+        ending = f" and {len(more)} more" if more else ""
         lines.append(f"Chord{'s' * (len(names) > 1)}: {' '.join(shown)}{ending}")
     return "\n".join(filter(None, [*lines, score.steadiness]))
 
@@ -44,7 +44,7 @@ def legend(score: Score) -> str:
 def chord_sheet(score: Score, width: int, easy_shapes: bool = False) -> list[str]:
     """Blocks of lines, none wider than `width`: the strumming, the bars and the shapes."""
     if not progression(score):
-        return ["\n".join(wrap(_NO_CHORDS, width))]
+        return ["\n".join(wrap(NO_CHORDS, width))]
     shapes = shapes_to_show(score, easy=easy_shapes)
     name_width = max((len(shape.name) for shape in shapes), default=0)
     entries = [
@@ -54,7 +54,7 @@ def chord_sheet(score: Score, width: int, easy_shapes: bool = False) -> list[str
     entry_width = max(map(len, entries), default=0)
     parts = [
         _strum_lines(score, width),
-        list(_bar_lines(score, width)),
+        *_section_lines(score, width),
         flow([entry.ljust(entry_width) for entry in entries], width),
     ]
     return [
@@ -66,11 +66,13 @@ def chord_sheet(score: Score, width: int, easy_shapes: bool = False) -> list[str
 
 def write(score: Score, options: RenderOptions) -> bytes:
     width = options.width
-    heading = [clean_title(score), *summary(score).splitlines(), *score.remarks]
+    tabbed = score.has_notes and not options.chord_sheet
+    remarks = score.remarks if tabbed else score.chart_remarks
+    heading = [clean_title(score), *summary(score).splitlines(), *remarks]
     blocks = ["\n".join(line for sentence in heading for line in wrap(sentence, width))]
-    if options.chord_sheet or not score.has_notes:
+    if not tabbed or opens_on_chart(score):
         blocks += chord_sheet(score, width, options.easy_shapes)
-    else:
+    if tabbed:
         ruler = ["[0:00] time"] if score.free_time else ["[1] bar", ". beat"]
         blocks += tab_systems(score, width)
         blocks.append("\n".join(flow(ruler + legend_entries(score), width)))
@@ -86,33 +88,47 @@ def _strum_lines(score: Score, width: int) -> list[str]:
     return wrap(f"Strum: {pattern}", width) + (grid if len(grid[0]) <= width else [])
 
 
-def _bar_lines(score: Score, width: int) -> Iterator[str]:
+def _section_lines(score: Score, width: int) -> list[list[str]]:
     if score.free_time:
-        yield from flow(progression(score), width)
-        return
-    gutter = len(str(score.bars[-1].number))
-    cell_width = max(map(len, progression(score)))
-    room = width - gutter - len(" |: |")
-    across = next((n for n in (4, 2) if n * (cell_width + 3) - 2 <= room), 1)
-
-    def rows(section: Section, first: int, count: int) -> Iterator[str]:
-        """One numbered row, or its halves where busy bars make it too wide."""
-        cells = section.cells[first : first + count]
-        bars = " | ".join(" ".join(cell).ljust(cell_width) for cell in cells)
-        repeats, last = section.times > 1, first + count >= len(section.cells)
-        opening = "|:" if repeats and first == 0 else "| "
-        closing = f":| x{section.times}" if repeats and last else " |"
-        row = f"{section.first_bar + first:>{gutter}} {opening} {bars} {closing}"
-        if len(row) <= width or len(cells) == 1:
-            yield from wrap(row, width, subsequent_indent=" " * (gutter + 4))
+        return [flow(progression(score), width)]
+    cells = [" ".join(cell) for cell in chart_cells(score)]
+    sections: list[list[str]] = [[]]
+    for passage in chart_passages(score):
+        if passage.label:
+            sections.append([f"[{passage.heading}]"])
+        if passage.recalled:
+            sections[-1] += wrap(passage.recall(score), width, break_on_hyphens=False)
         else:
-            half = (len(cells) + 1) // 2
-            yield from rows(section, first, half)
-            yield from rows(section, first + half, len(cells) - half)
+            sections[-1] += _passage_lines(passage, cells, score, width)
+    return sections
 
-    for section in sections(score):
-        for first in range(0, len(section.cells), across):
-            yield from rows(section, first, across)
+
+def _passage_lines(passage: Passage, cells: list[str], score: Score, width: int) -> Iterator[str]:
+    """Numbered rows of four bars, or their halves where busy bars make them too wide."""
+    gutter, repeats = len(str(score.bars[-1].number)), passage.times > 1
+
+    def line(row: range, widths: Sequence[int] = (0,) * _ACROSS) -> str:
+        opening = "|:" if repeats and row.start == passage.source.start else "| "
+        closing = f":| x{passage.times}" if repeats and row.stop == passage.source.stop else "|"
+        bars = " | ".join(cells[i].ljust(room) for i, room in zip(row, widths, strict=False))
+        return f"{score.bars[row.start].number:>{gutter}} {opening} {bars} {closing}"
+
+    def fitting(row: range) -> list[range]:
+        if len(line(row)) <= width or len(row) == 1:
+            return [row]
+        half = (len(row) + 1) // 2
+        return fitting(row[:half]) + fitting(row[half:])
+
+    rows = [part for row in chart_rows(passage, score, _ACROSS) for part in fitting(row)]
+    columns = {
+        count: [max(len(cells[r[n]]) for r in rows if len(r) == count) for n in range(count)]
+        for count in set(map(len, rows))
+    }
+    for row in rows:
+        aligned = line(row, [max(room, 2) for room in columns[len(row)]])
+        yield from wrap(change_at(score.bars[row.start]), width)
+        text = aligned if len(aligned) <= width else line(row)
+        yield from wrap(text, width, subsequent_indent=" " * (gutter + 4))
 
 
 def flow(entries: Sequence[str], width: int) -> list[str]:

@@ -10,6 +10,7 @@ from tabbot.inference.music.performance import Note
 from tabbot.inference.music.score import Bar, Score
 from tabbot.inference.music.song import Key
 
+NO_CHORDS = "No chords were heard in this take."
 _LONGEST_TITLE = 120
 _MOST_CHANGES = 3  # of tempo or metre that a heading lists
 _DIRECTION_OVERRIDES = frozenset(map(chr, [*range(0x202A, 0x202F), *range(0x2066, 0x206A)]))

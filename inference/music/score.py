@@ -98,6 +98,8 @@ class Score:
     capo: int
     shapes: tuple[Shape, ...]  # those played, in order of first use; empty for a solo
     remarks: tuple[str, ...] = ()  # sentences the player must see with the tab
+    chart_remarks: tuple[str, ...] = ()  # those of them that matter without the tab
+    ensemble: bool = False  # of a whole song, rather than one instrument
     steadiness: str = ""  # a line on the timing of a take
 
     @property

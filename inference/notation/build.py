@@ -11,6 +11,7 @@ from tabbot.inference.arranging.harmony import (
     key_fifths,
     key_name,
     played_shapes,
+    unplayable_remarks,
 )
 from tabbot.inference.arranging.instruments import instrument_remarks
 from tabbot.inference.music.score import Bar, ChordMark, Column, Score
@@ -80,7 +81,10 @@ def _laid_out(
     written = transcription.performance.written  # one without bars has its timing as played
     exact = transcription.performance.rhythm is not None and not (written and not written.bars)
     ticks = quantise(times, grid, swing=rhythm.swing, free_time=rhythm.free_time, exact=exact)
-    return ticks, lay_out(strikes, ticks, grid)
+    sounding = lay_out(strikes, ticks, grid)
+    if transcription.performance.ensemble and any(span.chord for span in transcription.chords):
+        sounding = _empty_bars(transcription, grid) | sounding  # the song goes on without the part
+    return ticks, sounding
 
 
 def _score(
@@ -94,6 +98,13 @@ def _score(
     written = transcription.performance.written
     bars, lengths = zip(*timed, strict=True)
     follows_player = transcription.choices.counting.tempo is None
+    remarks = (
+        *(written.remarks if written else ()),
+        *instrument_remarks(transcription),
+        *take_remarks(transcription, shortened=shortened),
+        *fingering_remarks(transcription),
+    )
+    of_tab_only = set(unplayable_remarks(transcription))
     return Score(
         title=title,
         bars=tuple(
@@ -112,12 +123,9 @@ def _score(
         string_names=string_names(part.tuning),
         capo=part.capo,
         shapes=played_shapes(transcription),
-        remarks=(
-            *(written.remarks if written else ()),
-            *instrument_remarks(transcription),
-            *take_remarks(transcription, shortened=shortened),
-            *fingering_remarks(transcription),
-        ),
+        remarks=remarks,
+        chart_remarks=tuple(remark for remark in remarks if remark not in of_tab_only),
+        ensemble=transcription.performance.ensemble,
         steadiness="" if written or rhythm.free_time else steadiness(bars, swing=rhythm.swing),
     )
 

@@ -22,8 +22,11 @@ def take_remarks(transcription: Transcription, *, shortened: bool) -> Iterator[s
     if abs(cents) >= OUT_OF_TUNE:
         side = "sharp" if cents > 0 else "flat"
         subject = transcription.instrument or "recording"
-        yield f"The {subject} is about {5 * round(abs(cents) / 5)} cents {side} of concert pitch."
+        yield (
+            f"The {subject} is about {5 * round(abs(cents) / 5)} cents {side}: "
+            f"to play along, tune to A = {440 * 2 ** (cents / 1200):.0f} Hz."
+        )
     if transcription.rhythm.free_time:
-        yield "Free time: there is no steady beat, so the notes are spaced by time."
+        yield "Free time: I heard no steady beat. Give a tempo to get bars."
     if shortened:
-        yield "Long silences are shortened."
+        yield "A long silence is written as one bar, so follow the recording there."

@@ -6,7 +6,7 @@ from tabbot.inference.arranging.harmony.changes import chord_changes
 from tabbot.inference.arranging.harmony.chart_names import chart_name, chart_shift
 from tabbot.inference.arranging.harmony.easy_shapes import easy_shape
 from tabbot.inference.arranging.harmony.key import find_key
-from tabbot.inference.arranging.harmony.remarks import fingering_remarks
+from tabbot.inference.arranging.harmony.remarks import fingering_remarks, unplayable_remarks
 from tabbot.inference.arranging.harmony.spelling import (
     chord_name,
     key_fifths,
@@ -30,4 +30,5 @@ __all__ = [
     "parse_chord",
     "played_shapes",
     "shape_of_each_span",
+    "unplayable_remarks",
 ]

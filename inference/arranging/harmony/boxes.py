@@ -57,14 +57,14 @@ def shape_of_each_span(transcription: Transcription) -> list[Shape | None]:
         if span.chord:
             places[chart_chord(span.chord, part)].append(index)
 
+    heard = transcription.performance.parts
+    capo_added = part.capo and heard and part.capo != heard[transcription.choices.shown].capo
     boxes: list[Shape | None] = [None] * len(spans)
     taken: set[Frets] = set()  # one grip has one name, and the commoner chord chooses first
     for chord in sorted(places, key=lambda chord: -len(places[chord])):
         grips = _grips(chord, [strums[index] for index in places[chord]], open_pitches, taken)
-        if part.capo and grips and not any(0 in frets for frets in grips):
-            # A capo is there to make open shapes, even if the recording barred them.
-            easiest = next(easy_frets(chord, open_pitches), ())
-            grips = [easiest] if 0 in easiest and easiest not in taken else grips
+        if capo_added:  # it is there to make the shapes easy, though the recording barred them
+            grips = [frets for frets in grips if 0 in frets]
         spare = (frets for frets in easy_frets(chord, open_pitches) if frets not in taken)
         if not (grips := grips or [frets for frets in [next(spare, None)] if frets]):
             continue
@@ -160,8 +160,9 @@ def _sounds(chord: Chord, frets: Frets, open_pitches: Tuning) -> bool:
     pitches = pitches_of(frets, open_pitches)
     if not chord.is_sounded_by(pitches):
         return False
-    free = not has_bass(open_pitches) or (chord.bass is None and min(pitches) >= BASS_REGISTER)
-    return free or min(pitches) % 12 == chord.lowest
+    if has_bass(open_pitches) and min(pitches) < BASS_REGISTER:
+        return min(pitches) % 12 == chord.lowest
+    return chord.bass is None or not has_bass(open_pitches)
 
 
 def _is_comfortable(frets: Frets) -> bool:

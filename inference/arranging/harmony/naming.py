@@ -35,7 +35,7 @@ _CHORDAL_TAKE = 0.4  # of the time; the odd chord in a solo stays unnamed
 _TO_KEEP, _TO_ADD = 0.1, 0.45
 _MARGIN, _NEW_TRIAD = 0.1, 0.3
 _POWER_SHARE = 0.75
-_RIFF = 6  # power chords in the take
+_RIFF, _RIFF_SHARE = 6, 0.3  # power chords in the take, and among its chords
 # Lowest notes on which a lone power chord is not just the half-heard strum of an open chord.
 _SURE_POWER = frozenset(range(52)) - {40, 43, 45, 48, 50}
 
@@ -58,9 +58,8 @@ class Strokes:
     struck_at: np.ndarray  # (strokes, 12): the row that struck what sounds now, or -1
     power_root: np.ndarray  # the pitch class, or -1 if the stroke is no power chord
 
-    @property
-    def chordal(self) -> np.ndarray:
-        return (self.power_root >= 0) | (self.struck.sum(axis=1) > 2)
+    chordal: np.ndarray  # whether it is a chord of any kind
+    is_riff: bool  # power chords are a habit of this player's, and no accident
 
     def within(self, span: ChordSpan) -> slice:
         return slice(*(bisect_left(self.onsets, time - EARLY) for time in (span.start, span.end)))
@@ -80,14 +79,19 @@ def strokes_of(notes: Sequence[Note]) -> Strokes:
             struck_at[row:until, note.midi % 12] = row
     pitches = [sorted(notes[index].midi for index in group) for group in groups]
     end = max((note.offset for note in notes), default=0)
+    struck = (struck_at == np.arange(len(groups))[:, None]).astype(float)
+    power_root = np.array([_power_root(stroke) for stroke in pitches], int)
+    chordal = (power_root >= 0) | (struck.sum(axis=1) > 2)
     return Strokes(
         onsets,
         np.clip(np.diff([*onsets, end]), 0.01, _LONGEST_STROKE),
         pitches,
         np.array([stroke[0] for stroke in pitches], int),
-        (struck_at == np.arange(len(groups))[:, None]).astype(float),
+        struck,
         struck_at,
-        np.array([_power_root(stroke) for stroke in pitches], int),
+        power_root,
+        chordal,
+        is_riff=bool(np.sum(power_root >= 0) >= max(_RIFF, _RIFF_SHARE * chordal.sum())),
     )
 
 
@@ -144,7 +148,7 @@ def named_by_its_notes(span: ChordSpan, strokes: Strokes) -> ChordSpan:
     full = (sounding.sum(axis=1) > 2) & ~power
     third = sounding[full][:, [heard.root, (heard.root + (heard.third or 0)) % 12]].all(axis=1)
     mostly_power = seconds[power].sum() > _POWER_SHARE * seconds[power | full].sum()
-    believable = np.sum(strokes.power_root >= 0) >= _RIFF or all(
+    believable = strokes.is_riff or all(
         len(pitches) <= 3 and pitches[0] in _SURE_POWER for pitches in strokes.pitches[rows]
     )
     if mostly_power and believable and power.sum() > 2 * third.sum():

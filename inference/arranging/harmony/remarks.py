@@ -16,7 +16,7 @@ _EXAMPLES = 3
 
 def fingering_remarks(transcription: Transcription) -> tuple[str, ...]:
     """The tuning that was chosen, the notes that have no fret, and a capo that would help."""
-    return (*_tuning(transcription), *_unplayable(transcription), *_capo(transcription))
+    return (*_tuning(transcription), *unplayable_remarks(transcription), *_capo(transcription))
 
 
 def _tuning(transcription: Transcription) -> Iterator[str]:
@@ -35,19 +35,18 @@ def _tuning(transcription: Transcription) -> Iterator[str]:
         yield f"Transposed {'up' if semitones > 0 else 'down'} {size} from {recorded}."
 
 
-def _unplayable(transcription: Transcription) -> Iterator[str]:
+def unplayable_remarks(transcription: Transcription) -> Iterator[str]:
     lowest = min(transcription.tuning) + transcription.capo
     highest = max(transcription.tuning) + transcription.part.instrument.frets
     setup = "this tuning and capo" if transcription.capo else "this tuning"
+    remedy = "lower the capo" if transcription.capo else "tune down or transpose up"
     left_out = [note for note in transcription.notes if note.string is None]
     causes = {
-        f"too low for {setup} and cannot be played": [
-            note for note in left_out if note.midi < lowest
-        ],
-        "above the last fret and cannot be played": [
+        f"too low for {setup}; {remedy}": [note for note in left_out if note.midi < lowest],
+        "above the last fret; try an octave lower": [
             note for note in left_out if note.midi > highest
         ],
-        "left off the tab, misheard or out of the hand's reach": [
+        "left off the tab as out of reach; check by ear": [
             n for n in left_out if lowest <= n.midi <= highest
         ],
     }

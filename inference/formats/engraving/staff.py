@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from math import pi, sin
 
 from tabbot.inference.formats.engraving.drawing import Strip, Tone, curve, text_width
+from tabbot.inference.formats.engraving.signs import repeat_sign, section_mark
 from tabbot.inference.formats.engraving.stems import STEM_LENGTH, draw_rest, draw_rhythm, draw_tie
 from tabbot.inference.formats.engraving.systems import (
     BEND_WIDTH,
@@ -14,6 +15,7 @@ from tabbot.inference.formats.engraving.systems import (
     chord_width,
 )
 from tabbot.inference.formats.events import SPANS, Event, Fretted, Link, runs
+from tabbot.inference.formats.passages import Passage
 from tabbot.inference.formats.values import value_of
 from tabbot.inference.formats.words import bar_label, change_at, note_name
 from tabbot.inference.music.score import Score
@@ -25,19 +27,23 @@ _LANE = 12
 _BEND_NAMES = {1: "1/2", 2: "full", 3: "1 1/2", 4: "2"}
 
 
-def system_strip(bars: Sequence[Placed], score: Score) -> Strip:
-    return Staff(bars, score).draw()
-
-
 class Staff:
-    def __init__(self, bars: Sequence[Placed], score: Score) -> None:
+    def __init__(
+        self, bars: Sequence[Placed], score: Score, passage: Passage | None = None
+    ) -> None:
         self.bars, self.score, self.strip = bars, score, Strip(0)
         self.events = [event for bar in bars for event in bar.events]
         self.xs = [x for bar in bars for x in bar.xs]
         self.right = bars[-1].right
         fretted = [one for event in self.events for one in event.fretted]
         marked = any(one.note.bend or one.vibrato or one.link_in for one in fretted)
-        self.headroom = 14 * any(bar.opens and change_at(bar.bar) for bar in bars)
+        self.label, self.opens_repeat, self.times = "", False, 1
+        if passage and bars[0].opens and bars[0].bar is score.bars[passage.source[0]]:
+            self.label, self.opens_repeat = passage.label, passage.times > 1
+        if passage and bars[-1].closes and bars[-1].bar is score.bars[passage.source[-1]]:
+            self.times = passage.times
+        changes = any(bar.opens and change_at(bar.bar) for bar in bars)
+        self.headroom = 16 * bool(changes or self.label or self.times > 1)
         self.top = self.headroom + 18 + 14 * any(bar.chords for bar in bars) + 9 * marked
         self.bottom = self.y(len(score.tuning))
 
@@ -46,6 +52,7 @@ class Staff:
 
     def draw(self) -> Strip:
         self._frame()
+        self._form()
         self._chord_names()
         previous = CLEF_WIDTH - 4.0
         for bar in self.bars:
@@ -76,11 +83,21 @@ class Staff:
                 x, y = (bar.left - 6, top - 11) if self.score.free_time else (bar.left, top - 7)
                 strip.text(x, y, label, _SMALL, tone=tone)
                 if change := change_at(bar.bar):
-                    strip.text(bar.left - 3, 9, change, 10, align="left", bold=True)
+                    strip.text(
+                        bar.left + (5 if self.label else -3), 9, change, 10, align="left", bold=True
+                    )
             if bar.closes and not self.score.free_time:
                 strip.line((bar.right, top), (bar.right, bottom), thickness=1)
                 if bar.bar is self.score.bars[-1]:
                     strip.box((bar.right + 2, top), (bar.right + 4.5, bottom))
+
+    def _form(self) -> None:
+        section_mark(self.strip, self.label, 9)
+        if self.opens_repeat:
+            repeat_sign(self.strip, CLEF_WIDTH, self.top, self.bottom, opens=True)
+        if self.times > 1:
+            repeat_sign(self.strip, self.right, self.top, self.bottom, opens=False)
+            self.strip.text(self.right, 9, f"Play {self.times} times", 10, align="right", bold=True)
 
     def _chord_names(self) -> None:
         """Each over its beat, moved aside only as far as its neighbours and the margin need."""

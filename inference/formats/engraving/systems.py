@@ -1,7 +1,7 @@
 """Line breaks and horizontal spacing of the engraved sheet."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
 from tabbot.inference.formats.engraving.drawing import text_width
@@ -50,13 +50,20 @@ class _Piece:
         return self.padding + sum(self.widths)
 
 
-def break_systems(score: Score, width: float) -> Iterator[list[Placed]]:
-    """Each system in turn, justified to the width; the last may be shorter."""
+def break_systems(
+    score: Score, width: float, measures: Sequence[Measure] = (), indent: float = 0
+) -> Iterator[list[Placed]]:
+    """Each system in turn, justified to the width; the last may be shorter.
+
+    `measures` are some of the score's, and `indent` is room for a sign before their first note.
+    """
     room = width - CLEF_WIDTH - (_BAR_PADDING if score.free_time else 0)
     line: list[_Piece] = []
     used = 0.0
-    for measure in read_measures(score):
+    for measure in measures or read_measures(score):
         for piece in _pieces(measure, score, room):
+            if indent:
+                piece, indent = replace(piece, padding=piece.padding + indent), 0
             if line and used + piece.width > room:
                 yield _justify(line, room / used, width - room)
                 line, used = [], 0.0

@@ -8,6 +8,7 @@ from itertools import pairwise, takewhile, zip_longest
 from tabbot.inference.formats.reading import spacing
 from tabbot.inference.formats.reading.chord_lines import chord_bars, placed_names, times_in
 from tabbot.inference.formats.reading.heading import Heading, read_heading, strung
+from tabbot.inference.formats.reading.repeats import playing_order
 from tabbot.inference.formats.reading.ruled_bars import RULER, RuledBars
 from tabbot.inference.formats.reading.sheet import (
     NO_RHYTHM,
@@ -44,6 +45,9 @@ _STROKES = re.compile(r"[\sDU]*[DU]\s*")
 _SPANS = re.compile(r"(P\.?M\.?|let ring)([-_.]*\|?)", re.IGNORECASE)
 _COUNTING = re.compile(r"\s*1\s*[&e+.]")
 _CHORUS = re.compile(r"\{\s*(soc|start_of_chorus|eoc|end_of_chorus|chorus)\b")
+_RECALL = re.compile(
+    r"Bars\s+(\d{1,5})-\d+:\s+as\s+(\d{1,5})(?:-(\d{1,5}))?(?:,\s+(\d{1,5})\s+times)?"
+)
 _NEARBY = 4  # lines around a staff that may belong to it
 _LONGEST_LINE = 2000
 _MOST_IN_A_LINE = 8  # strikes, for a staff with no bar lines within it to be one bar
@@ -104,6 +108,8 @@ def _read(
         if not heading.ours:  # our ChordPro has the same bars twice, as chords and as tab
             named = [n for n in above if placed_names(lines[n])]
             _add_chords(page, lines[free : named[0] if named else first])
+        else:
+            _add_recalled(page, lines[free:first])
         if top := tops.get(first):
             _add_staff(page, staff, top, above, below)
         free = max([last, *below]) + 1
@@ -111,6 +117,8 @@ def _read(
         page.bars += page.ruled.finish()
     if not (staves and heading.ours):
         _add_chords(page, lines[free:])
+    else:
+        _add_recalled(page, lines[free:])
     if not page.bars:
         _add_chords(page, [_as_chords(line) for line in words], lists_too=True)
     if not staves and sum(len(bar.chords) for _, bar in page.bars) < 2 and len(words) > 1:
@@ -133,7 +141,8 @@ def _read(
 
 
 def _tidy(text: str) -> list[str]:
-    lines = _MARKUP.sub("", text.translate(_LOOKALIKES)).splitlines()
+    unwrapped = _RECALL.sub(lambda match: " ".join(match[0].split()), text)
+    lines = _MARKUP.sub("", unwrapped.translate(_LOOKALIKES)).splitlines()
     lines = [line[:_LONGEST_LINE].expandtabs().rstrip() for line in lines]
     if _EM_DASH not in text:
         return lines
@@ -205,6 +214,7 @@ def _track(
 def _add_chords(page: _Page, lines: Sequence[str], *, lists_too: bool = False) -> None:
     chorus, chorus_start = [], len(page.bars)
     for before, line in pairwise(["", *lines]):
+        _add_recalled(page, [line])
         if directive := _CHORUS.match(line):
             if directive[1] == "chorus":
                 page.bars += [(replace(header), bar) for header, bar in chorus]
@@ -223,6 +233,20 @@ def _add_chords(page: _Page, lines: Sequence[str], *, lists_too: bool = False) -
             page.bars.append((header, SheetBar(chords=chords)))
             page.has_rhythm &= typed.barred
         check_size(bars=len(page.bars))
+
+
+def _add_recalled(page: _Page, lines: Sequence[str]) -> None:
+    """Our "Bars 9-16: as 1-8", whose numbers count the bars as they are played."""
+    for match in filter(None, map(_RECALL.fullmatch, lines)) if page.bars else ():
+        here, first, last = int(match[1]), int(match[2]), int(match[3] or match[2])
+        order = playing_order([header for header, _ in page.bars])
+        start, times = len(order) - (here - first), int(match[4] or 1)
+        source = [page.bars[index] for index in order[start:][: last - first + 1] if start >= 0]
+        check_size(bars=len(page.bars) + len(source) * times)
+        page.bars += [
+            (replace(header, tempos=[], opens_repeat=False, times=0), bar)
+            for header, bar in source * times
+        ]
 
 
 def _add_staff(

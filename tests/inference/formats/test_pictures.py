@@ -39,7 +39,8 @@ def extent(mark):
 @pytest.fixture(scope="module")
 def long_score():
     score = build_score(strummed("G D Em C"))
-    return replace(score, bars=tuple(replace(score.bars[n % 4], number=n + 1) for n in range(120)))
+    drifting = (replace(score.bars[n % 4], number=n + 1, tempo=n + 60) for n in range(120))
+    return replace(score, bars=tuple(drifting))  # so that no repeat is folded
 
 
 @settings(max_examples=100)
@@ -109,4 +110,4 @@ def test_a_long_take_gives_a_bounded_picture(long_score):
 def test_a_long_take_gives_a_pdf_with_every_bar(long_score):
     pages = pypdf.PdfReader(BytesIO(export_score(long_score, Format.PDF))).pages
     assert len(pages) > 3
-    assert sum(page.extract_text().count("Em") for page in pages) == 30 + 1  # and its box
+    assert sum(page.extract_text().count("Em") for page in pages) == 30 + 30 + 1  # chart, tab, box

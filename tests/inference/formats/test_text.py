@@ -8,13 +8,12 @@ from hypothesis import strategies as st
 from tabbot import retune
 from tabbot.inference.errors import OptionError
 from tabbot.inference.formats import Format, RenderOptions, export_score
-from tabbot.inference.formats.chart import sections, strum_pattern
+from tabbot.inference.formats.chart import chart_cells, strum_pattern
 from tabbot.inference.formats.text import chord_sheet, legend, summary, tab_systems
 from tabbot.inference.music.chord import Chord, ChordSpan
 from tabbot.inference.notation import build_score
 from tests.inference.formats.takes import (
     BEAT,
-    OPEN_CHORDS,
     lick,
     note,
     scores,
@@ -45,7 +44,7 @@ def read_back(systems):
 @settings(max_examples=150)
 @given(scores, st.sampled_from([20, 27, 38, 80]))
 def test_the_tab_holds_every_note_in_order_and_fits_the_width(score, width):
-    systems = tab_systems(score, width)
+    systems = tab_systems(score, width, folded=False)
     expected = {}
     for tick, one in struck_notes(score):
         if one.string:
@@ -115,11 +114,11 @@ def test_free_time_shows_the_clock_instead_of_bars():
     assert "free time" in summary(score)
 
 
-def test_the_summary_folds_a_loop():
+def test_the_summary_lists_the_chords_used():
     assert summary(build_score(strummed("G D Em C " * 3))).splitlines() == [
         "Key of G major, 120 bpm in 4/4",
         "Guitar: Standard tuning (E A D G B e)",
-        "Chords: G D Em C (repeated)",
+        "Chords: G D Em C",
         "Timing: very steady, 0 ms off the beat on average",
     ]
 
@@ -127,7 +126,7 @@ def test_the_summary_folds_a_loop():
 def test_the_chord_sheet_gives_pattern_repeats_and_shapes():
     strum, bars, shapes = chord_sheet(build_score(strummed("G D Em C G D Em C Bm")), 38)
     assert strum.splitlines() == ["Strum: D DU UDU", "1 & 2 & 3 & 4 &", "D   D U   U D U"]
-    assert bars.splitlines() == ["1 |: G  | D  | Em | C  :| x2", "9 |  Bm  |"]
+    assert bars.splitlines() == ["1 |: G  | D  | Em | C  :| x2", "9 |  Bm |"]
     assert "C  x32010" in shapes
     assert "Bm 799777" in shapes
 
@@ -143,21 +142,12 @@ def test_easy_shapes_replace_those_played():
     assert "799777" not in chord_sheet(build_score(strummed("Bm Bm")), 38, easy_shapes=True)[-1]
 
 
-@given(st.lists(st.sampled_from(["G", "C"]), min_size=1, max_size=6), st.integers(1, 4), st.data())
-@settings(max_examples=30)
-def test_folded_repeats_unfold_to_every_bar(phrase, times, data):
-    names = phrase * times + data.draw(st.lists(st.sampled_from(list(OPEN_CHORDS)), max_size=3))
-    found = sections(build_score(strummed(" ".join(names))))
-    assert [cell[0] for part in found for cell in part.cells * part.times] == names
-
-
 def test_an_uneven_change_shows_its_beat():
     chords = (
         ChordSpan(0, 3 * BEAT, Chord(7, "maj")),
         ChordSpan(3 * BEAT, 4 * BEAT, Chord(0, "maj")),
     )
-    (section,) = sections(build_score(take(strummed("G").notes, chords)))
-    assert section.cells == (("G", ".", ".", "C"),)
+    assert chart_cells(build_score(take(strummed("G").notes, chords))) == [("G", ".", ".", "C")]
 
 
 def test_no_pattern_is_invented():
