@@ -29,8 +29,8 @@ _QUARTER_TONE = 30  # cents from which the nearest semitone may not be the one m
 def remarks_on(comparison: Comparison, take: Transcription) -> tuple[str, ...]:
     remarks = list(_pitch_remarks(comparison.transposed, take))
     judged = comparison.judged
-    if comparison.coverage < 1 and len(comparison.bars) < _bars_with_music(comparison):
-        played = _places([bar.number for bar in comparison.bars], comparison.reference)
+    if bars := _part_played(comparison):
+        played = _places(bars, comparison.reference)
         remarks.append(f"You played {played}, so the rest is not judged.")
     if sum(one.verdict == Verdict.UNSURE for one in judged) > _MOST_UNSURE * len(judged):
         remarks.append("Much of this take was hard to hear, and that is not held against you.")
@@ -63,11 +63,17 @@ def _pitch_remarks(shift: int, take: Transcription) -> Iterator[str]:
         yield f"Your {take.instrument or 'instrument'} is about {far} {side}: tune it first."
 
 
-def _bars_with_music(comparison: Comparison) -> int:
-    bars = comparison.reference.bars
-    if comparison.notes:
-        return sum(any(col.notes and not col.tied for col in bar.columns) for bar in bars)
-    return len(bars)
+def _part_played(comparison: Comparison) -> list[int]:
+    """The bars that were played, unless that is all of them."""
+    judged = {bar.number for bar in comparison.bars}
+    left_out = {
+        bar.number
+        for bar in comparison.reference.bars
+        if bar.number not in judged and any(col.notes and not col.tied for col in bar.columns)
+    }
+    if not (left_out or (comparison.chords and comparison.coverage < 1)):
+        return []
+    return [number for number in range(min(judged), max(judged) + 1) if number not in left_out]
 
 
 def _mistakes(comparison: Comparison, take: Transcription) -> Iterator[str]:

@@ -1,16 +1,20 @@
 """The verdict on each change, against a reference that has only chords."""
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
-from statistics import median
+from operator import attrgetter
+from statistics import fmean, median
 
 from tabbot.inference.music.chord import Chord, ChordSpan
+from tabbot.inference.music.performance import Note
 from tabbot.inference.practice.comparison import Verdict
 
 _CHANGE_SLACK = 0.25  # seconds between where a change is decoded and the stroke that made it
 _PLAIN_CHORD = 0.5  # seconds; a briefer one may be the strings ringing as the hand moves
+_SECOND_OPINION = 0.5  # of the notes that speak for the chord heard, speaking for the one written
 _THIRDS = {3, 4}
 
 
@@ -30,7 +34,9 @@ def changes_of(spans: Sequence[ChordSpan], strokes: Sequence[float] = ()) -> lis
     return changes
 
 
-def judge_chord(wanted: Chord, heard: ChordSpan | None, shift: int) -> Verdict:
+def judge_chord(
+    wanted: Chord, heard: ChordSpan | None, shift: int, notes: Sequence[Note]
+) -> Verdict:
     """An added or left-out seventh is the same chord to a learner; another third is not."""
     if heard is None or heard.chord is None:
         return Verdict.MISSED
@@ -43,7 +49,16 @@ def judge_chord(wanted: Chord, heard: ChordSpan | None, shift: int) -> Verdict:
             return Verdict.RIGHT
         if not all(thirds):
             return Verdict.UNSURE
-    return Verdict.UNSURE if nested or heard.end - heard.start < _PLAIN_CHORD else Verdict.WRONG
+    if nested or heard.end - heard.start < _PLAIN_CHORD:
+        return Verdict.UNSURE
+    first, stop = (
+        bisect_left(notes, at, key=attrgetter("onset")) for at in (heard.start, heard.end)
+    )
+    counts = Counter(note.midi % 12 for note in notes[first:stop])
+    for_ours, for_theirs = (
+        fmean(counts[p] for p in only) for only in (ours - theirs, theirs - ours)
+    )
+    return Verdict.UNSURE if for_ours > _SECOND_OPINION * for_theirs else Verdict.WRONG
 
 
 def hold_ups(changes: Sequence[ChordSpan], strokes: Sequence[float]) -> list[float | None]:

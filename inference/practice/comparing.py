@@ -28,14 +28,14 @@ from tabbot.inference.practice.comparison import (
     Verdict,
 )
 from tabbot.inference.practice.events import Events, events_of
-from tabbot.inference.practice.following import ALIKE, find_transposition, follow
+from tabbot.inference.practice.following import find_transposition, follow, resemblance
 from tabbot.inference.practice.notes import Expected, Judge
 from tabbot.inference.practice.timeline import Timeline, Timing, lay_out, time_events
 
 _NOTE_SHIFTS, _CHORD_SHIFTS = range(-24, 25), range(-5, 7)
 _EDGE_OF_TAKE = 0.05  # seconds
 _LEAST_RIGHT = 0.4  # of the notes judged, for the take to be of this piece
-_LEAST_EXPLAINED = 0.3  # of the take, or else of the piece
+_LEAST_RESEMBLANCE = 0.38  # other pieces reach 0.36, and one with half its notes wrong 0.65
 _SURE_CHORD = 1.0  # seconds
 
 
@@ -54,7 +54,7 @@ class _Followed:
     timeline: Timeline
     bars: list[int]  # of each written event
     shift: int
-    explained: float  # the share of the take that is of the piece, or of the piece in the take
+    resemblance: float
 
 
 def compare_take(reference: Transcription, take: Transcription) -> Comparison:
@@ -70,7 +70,7 @@ def compare_take(reference: Transcription, take: Transcription) -> Comparison:
     total, mistakes = sum(bar.judged for bar in bars), sum(bar.mistakes for bar in bars)
     right = sum(one.verdict == Verdict.RIGHT for one in judged)
     blamed = sum(one.verdict.is_mistake for one in judged)
-    if found.followed.explained < _LEAST_EXPLAINED or right <= _LEAST_RIGHT * (right + blamed):
+    if found.followed.resemblance < _LEAST_RESEMBLANCE or right <= _LEAST_RIGHT * (right + blamed):
         return _unrecognised(score)
     lates = {(one.onset, one.late): abs(one.late) for one in judged if one.late is not None}
     pace = found.timing.pace
@@ -118,11 +118,9 @@ def _followed(
     numbers = np.array(bars)
     shift = find_transposition(played, written, numbers, shifts)
     played = played.transposed(-shift)
-    attempts, _ = follow(played, written, numbers, timed=timed)
-    alike = sum(int((attempt.likeness > ALIKE).sum()) for attempt in attempts)
-    # Any music has a few notes in common with any other, so each jump must be paid for.
-    explained = (alike - 3 * (len(attempts) - 1)) / min(len(played), len(written))
-    return _Followed(lay_out(attempts, played, written, numbers), bars, shift, explained)
+    attempts, cost = follow(played, written, numbers, timed=timed)
+    timeline = lay_out(attempts, played, written, numbers)
+    return _Followed(timeline, bars, shift, resemblance(played, attempts, cost, shift))
 
 
 def _compare_notes(
@@ -223,7 +221,7 @@ def _compare_chords(
     for event, index in sorted(paired.items()):
         chord, change = written[event].chord, heard[index] if index >= 0 else None
         assert chord is not None
-        verdict = chords.judge_chord(chord, change, followed.shift)
+        verdict = chords.judge_chord(chord, change, followed.shift, notes)
         one = JudgedChord(
             bars[event], written[event].start, chord_name(chord, reference.key), verdict
         )

@@ -14,16 +14,16 @@ from tabbot.inference.practice.events import Events, run_likeness
 
 # Costs, as minus the logarithm of a probability:
 _WRONG = 3.5  # an event with nothing of the written one in it
-_EXTRA = 3.0
-_IDLE = 2.2  # an event before or after the piece
+_EXTRA = 3.0  # also before or after the piece
 _SKIPS = np.array([0, 2.8, 5.0, 7.0])  # leaving out none to three events
-_JUMP = 4.5
+_JUMP = 5.0
 _JUMP_A_DOUBLING = 0.35  # of its distance in events
 _JUMP_FORWARD = 1.0
 _MID_BAR = 1.5  # for leaving a bar before its end, and for entering after its start
 _LOOP = 2.0  # from the end to the start
-_PART_ONLY = 2.0  # for not starting at the start, and for not ending at the end
-_MOST_FOR_TIMING = 3.0
+_PART_ONLY = 5.5  # for not starting at the start, and for not ending at the end
+_IN_TIME = -1.0  # so that a wrong note in its place is likelier than an extra one
+_MOST_FOR_TIMING = 3.5
 
 _TIMING_SLACK, _TIMING_SHARE = 0.04, 0.12  # of a gap between events: seconds, and of its length
 _TEMPO_REACH = 12  # events either way
@@ -52,8 +52,18 @@ def follow(
     """The attempts in the order played, and their cost. `bars` numbers each written event's bar."""
     attempts, cost = _Search(take, reference, bars, None).run()
     if timed and (paces := _paces(take, reference, attempts)) is not None:
-        return _Search(take, reference, bars, paces).run()
+        in_time, cost_in_time = _Search(take, reference, bars, paces).run()
+        if cost_in_time < cost:  # a beginner's rhythm may say nothing of where they are
+            return in_time, cost_in_time
     return attempts, cost
+
+
+def resemblance(take: Events, attempts: list[Attempt], cost: float, shift: int) -> float:
+    """How much better the piece explains the take than chance does: about 1 for a clean one."""
+    played = take.weights[attempts[0].played[0] : attempts[-1].played[-1] + 1].sum()
+    written = sum(attempt.written[-1] - attempt.written[0] + 1 for attempt in attempts)
+    cost += _TRANSPOSING * (shift != 0)
+    return float((take.weights.sum() - cost / _EXTRA) / max(played, written))
 
 
 def find_transposition(take: Events, reference: Events, bars: np.ndarray, shifts: range) -> int:
@@ -69,7 +79,7 @@ def find_transposition(take: Events, reference: Events, bars: np.ndarray, shifts
         found = follow(sample.transposed(-shift), reference, bars, timed=False)[1]
         return found + _TRANSPOSING * (shift != 0)
 
-    if fit(0) >= _PLAINLY_IN_KEY and cost(0) < _IDLE * sample.weights.sum() / 4:
+    if fit(0) >= _PLAINLY_IN_KEY and cost(0) < _EXTRA * sample.weights.sum() / 4 + 2 * _PART_ONLY:
         return 0
     return min(dict.fromkeys([0, *sorted(shifts, key=fit)[-_KEYS_TRIED:]]), key=cost)
 
@@ -111,7 +121,7 @@ class _Search:
         self.starting = _PART_ONLY + self.entering / 2 + 1e-4 * np.arange(count)
         self.starting[0] = 0
         self.ending = np.append(np.full(count - 1, _PART_ONLY), 0)
-        self.idle = np.concatenate([[0], np.cumsum(_IDLE * take.weights)])
+        self.idle = np.concatenate([[0], np.cumsum(_EXTRA * take.weights)])
         # Both have spare entries at the end, which stand for the states before the first.
         self.costs = np.full(count + len(_SKIPS), np.inf)
         self.struck_at = np.zeros(count + len(_SKIPS))
@@ -145,14 +155,14 @@ class _Search:
         leaving, entering, starting, ending = (
             costs[states] for costs in (self.leaving, self.entering, self.starting, self.ending)
         )
-        offers = np.empty((self.START + 1, len(states)))
+        offers = np.zeros((self.START + 1, len(states)))
         for row, (time, weight) in enumerate(zip(block.times, block.weights, strict=True), first):
             before = self.costs[states]
             offers[:steps] = self.costs[sources] + _SKIPS[:, None]
             if self.paces is not None:
                 due = self.paces[row] * gaps
                 off = (time - self.struck_at[sources] - due) / (_TIMING_SLACK + _TIMING_SHARE * due)
-                offers[:steps] += np.minimum(np.log1p(off * off), _MOST_FOR_TIMING)
+                offers[:steps] += _IN_TIME + np.minimum(np.log1p(off * off), _MOST_FOR_TIMING)
             origin = (before + leaving).argmin()
             jumps = self.jumps[states + count - states[origin]] + entering
             offers[self.JUMP] = before[origin] + leaving[origin] + jumps

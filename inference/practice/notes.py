@@ -1,9 +1,10 @@
 """The verdict on each written note. What we may have misheard is unsure, never a mistake."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
+from statistics import fmean
 
 import numpy as np
 
@@ -18,6 +19,9 @@ _FAR = 0.3  # for a note of the right pitch that nothing else claims
 _GRACE = 0.075  # seconds; a briefer note is an ornament, which the network often passes over
 _PLAIN = 0.8  # the confidence from which a note is surely what it seems
 _PLAIN_EXTRA = 0.9
+_PLAIN_CHORD = 0.85  # the mean confidence under which a chord's other notes may go unheard
+_SLIP = 3  # semitones by which a finger misses
+_ON_TIME = 0.05  # seconds
 _OVERTONES = (12, 19, 24, 28, 31)  # semitones
 _LONGEST_RING = 6.0  # seconds
 _CHORD = 3  # notes
@@ -33,6 +37,7 @@ class Expected:
     due: float  # seconds in the take
     length: float  # at the take's tempo
     reach: float  # seconds by which `due` may be out
+    alone: bool  # nothing else is struck with it
     verdict: Verdict = Verdict.MISSED
     heard: Note | None = None
 
@@ -49,11 +54,12 @@ class Judge:
     ) -> list[Expected]:
         """`strokes` are all of the reference's."""
         wanted = list(_expected(stretch, strokes, shift, timed))
-        self._pair(wanted, stretch, same_pitch=True, least_reach=0)
-        self._pair(wanted, stretch, same_pitch=True, least_reach=_FAR)
-        self._pair(wanted, stretch, same_pitch=False, least_reach=0)
+        self._pair(wanted, stretch, _sounds_as, Verdict.RIGHT)
+        self._pair(wanted, stretch, _is_slip, Verdict.WRONG)
+        self._pair(wanted, stretch, _sounds_as, Verdict.RIGHT, least_reach=_FAR)
+        self._pair(wanted, stretch, _may_replace, Verdict.WRONG)
         for one in wanted:
-            if one.verdict != Verdict.RIGHT and self._is_doubtful(one, strokes[one.event]):
+            if one.verdict != Verdict.RIGHT and self._is_doubtful(one):
                 one.verdict = Verdict.UNSURE
         return wanted
 
@@ -65,6 +71,7 @@ class Judge:
             if index not in self.claimed
             and (note := self.notes[index]).confidence >= _PLAIN_EXTRA
             and note.offset - note.onset > _GRACE
+            and not note.techniques & SLURS
             and not any(
                 note.midi - other.midi in _OVERTONES for other in self._around(note.onset, _NEAR)
             )
@@ -77,7 +84,12 @@ class Judge:
         return [self.notes[index] for index in self._between(time - reach, time + reach)]
 
     def _pair(
-        self, wanted: list[Expected], stretch: Stretch, *, same_pitch: bool, least_reach: float
+        self,
+        wanted: list[Expected],
+        stretch: Stretch,
+        fits: Callable[[Note, Expected], bool],
+        verdict: Verdict,
+        least_reach: float = 0,
     ) -> None:
         """The nearest pairs first."""
         pairs = []
@@ -91,16 +103,16 @@ class Judge:
             )
             for index in self._between(start, end):
                 note = self.notes[index]
-                if index not in self.claimed and (not same_pitch or _sounds_as(note, one)):
+                if index not in self.claimed and fits(note, one):
                     distance = abs(note.onset - one.due) / reach + abs(note.midi - one.midi) / 6
                     pairs.append((distance - note.confidence, place, index))
         for _, place, index in sorted(pairs):
             if not wanted[place].heard and index not in self.claimed:
                 wanted[place].heard = self.notes[index]
-                wanted[place].verdict = Verdict.RIGHT if same_pitch else Verdict.WRONG
+                wanted[place].verdict = verdict
                 self.claimed.add(index)
 
-    def _is_doubtful(self, one: Expected, stroke: Sequence[Note]) -> bool:
+    def _is_doubtful(self, one: Expected) -> bool:
         """Whether the note may have been played though we did not hear it."""
         if one.note.confidence < _PLAIN:
             return True  # we may have misheard the reference
@@ -112,8 +124,11 @@ class Judge:
         if one.length < _GRACE or one.note.techniques & SLURS:
             return True
         together = self._around(time, one.reach)
-        if len(stroke) > 1 and any(abs(one.midi - note.midi) in _OVERTONES for note in together):
-            return True
+        if together and not one.alone:
+            hidden = any(abs(one.midi - note.midi) in _OVERTONES for note in together)
+            blurred = fmean(note.confidence for note in together) < _PLAIN_CHORD
+            if hidden or (blurred and not one.heard):
+                return True
         earlier = (self.notes[index] for index in self._between(time - _LONGEST_RING, time))
         return any(
             note.offset > time + _NEAR and one.midi in (note.midi, note.midi + note.bend)
@@ -133,6 +148,17 @@ def _sounds_as(note: Note, one: Expected) -> bool:
     return one.midi == note.midi or one.midi + one.note.bend == note.midi + note.bend
 
 
+def _is_slip(note: Note, one: Expected) -> bool:
+    """A neighbour, just when the note was due: a later try at the right one does not undo that."""
+    near = abs(note.midi - one.midi) <= _SLIP and abs(note.onset - one.due) < _ON_TIME
+    return near and note.confidence >= _PLAIN_EXTRA
+
+
+def _may_replace(note: Note, one: Expected) -> bool:
+    """In a chord, a distant pitch is on another string."""
+    return one.alone or abs(note.midi - one.midi) <= 2 * _SLIP
+
+
 def _expected(
     stretch: Stretch, strokes: Sequence[Sequence[Note]], shift: int, timed: bool
 ) -> Iterator[Expected]:
@@ -149,4 +175,6 @@ def _expected(
         for note in stroke:
             due = time + (note.onset - centre) * stretch.pace
             length = (note.offset - note.onset) * stretch.pace
-            yield Expected(event, note, note.midi + shift, due, length, reach)
+            yield Expected(
+                event, note, note.midi + shift, due, length, reach, alone=len(stroke) == 1
+            )

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from tabbot.inference.formats.reading import read_tab
 from tabbot.inference.music.performance import FaintOnset, Note
 from tabbot.inference.practice.comparing import compare_take
 from tabbot.inference.practice.comparison import Stumble, Verdict
@@ -109,6 +110,36 @@ def test_a_hesitation_is_named_and_makes_no_other_note_late():
     assert result.stumbles == (Stumble(Stumble.Kind.PAUSE, bar_of(TUNE[20])),)
     assert result.spread < 0.001
     assert f"hesitated in bar {bar_of(TUNE[20])}" in result.advice[0]
+
+
+def test_an_ending_full_of_wrong_notes_is_not_passed_over():
+    result = against_piece([*TUNE[:-8], *moved(TUNE[-8:], up=1)])
+    assert faults(result) == {(note.onset, "wrong") for note in TUNE[-8:]}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_beginner_who_hunts_for_every_note_is_followed(seed):
+    onsets = np.random.default_rng(seed).uniform(0.3, 2, len(TUNE)).cumsum().tolist()
+    result = against_piece(
+        [Note(at, at + 0.25, n.midi) for at, n in zip(onsets, TUNE, strict=True)]
+    )
+    assert (result.score, result.coverage) == (1, 1)
+    assert result.spread > 0.1
+
+
+def test_a_riff_played_fewer_times_than_written_is_its_start():
+    riff = in_order(TUNE, [1, 1, 1, 1])
+    result = compare_take(written(riff), heard(in_order(TUNE, [1, 1, 1])))
+    assert ([bar.number for bar in result.bars], result.score) == ([1, 2, 3], 1)
+
+
+def test_against_typed_tab_no_timing_is_judged():
+    strings = ["-0-3-5-7-|-8-7-5-3-|", *["-" * 9 + "|" + "-" * 9 + "|"] * 5]
+    tab = read_tab("\n".join(f"{n}|{s}" for n, s in zip("eBGDAE", strings, strict=True)).encode())
+    played = zip((0, 0.2, 1.5, 1.7, 2, 4, 4.4, 4.6), (64, 67, 69, 71, 73, 71, 69, 67), strict=True)
+    result = compare_take(tab, heard([Note(at, at + 0.15, midi) for at, midi in played]))
+    assert result.advice == ("Bar 2: you played C#5 for C5, a fret too high.",)
+    assert {result.tempo, result.spread, *(note.late for note in result.notes)} == {None}
 
 
 def test_part_of_the_piece_is_judged_by_itself():

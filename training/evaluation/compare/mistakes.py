@@ -1,24 +1,20 @@
-"""Mistakes planted in the references of real takes, and faults of timing in rendered ones."""
+"""Mistakes planted in the references of real takes."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
 from tabbot.inference.arranging.arrange import arrange
 from tabbot.inference.arranging.rhythm import group_strums
-from tabbot.inference.hearing.model import Model
 from tabbot.inference.music.chord import ChordSpan
 from tabbot.inference.music.instrument import Instrument
 from tabbot.inference.music.performance import HeardPart, Note, Performance
 from tabbot.inference.music.song import Rhythm
 from tabbot.inference.music.transcription import Transcription
-from tabbot.inference.practice.comparing import compare_take
+from tabbot.inference.music.written import Written
 from tabbot.inference.practice.comparison import Comparison, Verdict
-from tabbot.training.datasets.catalogue import takes_of
-from tabbot.training.evaluation.scoreboard.serving import serve
 
 _SPEEDS = (0.6, 0.75, 0.9, 1.15, 1.3, 1.5)  # of the reference's time against the take's
 _NOTES_A_MISTAKE = 12
@@ -33,18 +29,6 @@ class Planted:
     wrong: list[Note]  # of the reference, played as another pitch
     missed: list[Note]  # of the reference, not played
     extra: list[Note]  # of the take, not in the reference
-
-
-def report(data: Path, model: Model) -> dict[str, float]:
-    counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for name in ("validation", "electric", "amped"):
-        for take in takes_of(name, data):
-            if take.audio and (heard := serve(model, take.audio)):
-                kind = "strummed" if take.name.endswith("comp") else "solos"
-                group = f"amped {kind}" if name == "amped" else kind
-                for planted in references(take.annotation.notes):
-                    counts[group] += tally(planted, compare_take(planted.reference, heard))
-    return figures(counts)
 
 
 def figures(counts: dict[str, Counter[str]]) -> dict[str, float]:
@@ -62,7 +46,7 @@ def figures(counts: dict[str, Counter[str]]) -> dict[str, float]:
     return found
 
 
-def written(notes: Sequence[Note], tempo: float = _TEMPO) -> Transcription:
+def written(notes: Sequence[Note], tempo: float) -> Transcription:
     """Notes as a tab file in 4/4 gives them."""
     end = max(note.offset for note in notes)
     beats = tuple(np.arange(0, end + 240 / tempo, 60 / tempo).tolist())
@@ -99,6 +83,26 @@ def references(labels: Sequence[Note]) -> Iterator[Planted]:
             for notes in (kept, wrong, missed)
         )
         yield Planted(written([*kept, *wrong, *missed], _TEMPO / speed), wrong, missed, extra)
+
+
+def _without_rhythm(reference: Transcription) -> Transcription:
+    """As typed tab gives it: the strokes evenly spaced. Its notes stay in the same order."""
+    notes = reference.notes
+    places = {index: place for place, group in enumerate(group_strums(notes)) for index in group}
+    spaced = [
+        Note(places[index] / 4 + index * 1e-6, (places[index] + 1) / 4, note.midi)
+        for index, note in enumerate(notes)
+    ]
+    tab = written(spaced, _TEMPO)
+    return replace(tab, performance=replace(tab.performance, written=Written(has_rhythm=False)))
+
+
+def typed(planted: Planted) -> Planted:
+    reference = _without_rhythm(planted.reference)
+    pairs = zip(planted.reference.notes, reference.notes, strict=True)
+    moved = {(old.onset, old.midi): new for old, new in pairs}
+    wrong, missed = ([moved[n.onset, n.midi] for n in ns] for ns in (planted.wrong, planted.missed))
+    return Planted(reference, wrong, missed, planted.extra)
 
 
 def tally(planted: Planted, comparison: Comparison) -> Counter[str]:
