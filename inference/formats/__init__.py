@@ -33,7 +33,7 @@ def export(
 ) -> bytes:
     """The transcription as a file. In JSON the title is given as `file`.
 
-    A video plays the `recording` that was transcribed, or without one the tab itself.
+    A video plays the `recording` that was transcribed, or else (also if transposed) the tab itself.
     """
     if format not in tuple(Format):
         raise OptionError(f"I don't write that format: the formats are {', '.join(Format)}.")
@@ -43,7 +43,8 @@ def export(
     score = build_score(transcription, title=title)
     if format == Format.JSON:
         return json_line(transcription, score)
-    if format == Format.MP4 and recording is not None and not transcription.performance.written:
+    as_recorded = not (transcription.performance.written or transcription.choices.transpose)
+    if format == Format.MP4 and recording is not None and as_recorded:
         source = Path(recording) if isinstance(recording, str) else recording
         return _writer(format).write_over(source, transcription.performance, score, options)
     return export_score(score, format, options)

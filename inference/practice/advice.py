@@ -23,6 +23,7 @@ _MOST_BARS_NAMED = 4
 _MOST_UNSURE = 0.25  # of the notes
 _UNEVEN = 0.04  # seconds from the pulse, on average
 _SLOW_CHANGE = 0.2  # seconds
+_STRUM = 0.08  # seconds
 _QUARTER_TONE = 30  # cents from which the nearest semitone may not be the one meant
 
 
@@ -85,8 +86,11 @@ def _mistakes(comparison: Comparison, take: Transcription) -> Iterator[str]:
         faults = [one for one in comparison.judged if one.bar == number and one.verdict.is_mistake]
         extra = sum(one.bar == number for one in comparison.extra)
         place = _places([number], comparison.reference)
-        if len(faults) == 1 and not extra:
-            yield f"{place}: {_fault(faults[0], comparison.transposed, take)}."
+        said = {_fault(one, comparison.transposed, take) for one in faults}
+        if len(said) == 1 and not extra:
+            yield f"{place}: {said.pop()}" + f" ({len(faults)} times)" * (len(faults) > 1) + "."
+        elif _are_one_strum(faults) and not extra:
+            yield f"{place}: a strum is missing."
         else:
             noun = "note" if comparison.notes else "chord"
             counts = Counter(str(one.verdict) for one in faults) + Counter(extra=extra)
@@ -95,6 +99,11 @@ def _mistakes(comparison: Comparison, take: Transcription) -> Iterator[str]:
     if len(worst) > 2:
         others = _places(worst[1 : 1 + _MOST_BARS_NAMED], comparison.reference)
         yield f"Then work on {others}."
+
+
+def _are_one_strum(faults: Sequence[JudgedNote | JudgedChord]) -> bool:
+    missed = len(faults) > 2 and all(one.verdict == Verdict.MISSED for one in faults)
+    return missed and faults[-1].written - faults[0].written < _STRUM
 
 
 def _fault(one: JudgedNote | JudgedChord, shift: int, take: Transcription) -> str:
@@ -114,7 +123,8 @@ def _flow(comparison: Comparison) -> Iterator[str]:
         (Stumble.Kind.PAUSE, "You hesitated in {}: go slowly enough to keep moving."),
         (Stumble.Kind.RESTART, "You went back to {}: next, try playing on through a slip."),
     ):
-        if bars := [one.bar for one in comparison.stumbles if one.kind == kind]:
+        bars = [one.bar for one in comparison.stumbles if one.kind == kind]
+        if bars and not (comparison.chords and kind == Stumble.Kind.PAUSE):  # said as a late change
             yield sentence.format(_places(bars, comparison.reference))
 
 

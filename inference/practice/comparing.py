@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
@@ -29,11 +29,11 @@ from tabbot.inference.practice.comparison import (
 )
 from tabbot.inference.practice.events import Events, events_of
 from tabbot.inference.practice.following import find_transposition, follow, resemblance
-from tabbot.inference.practice.notes import Expected, Judge
+from tabbot.inference.practice.notes import Expected, Judge, faintly_heard
 from tabbot.inference.practice.timeline import Timeline, Timing, lay_out, time_events
 
 _NOTE_SHIFTS, _CHORD_SHIFTS = range(-24, 25), range(-5, 7)
-_EDGE_OF_TAKE = 0.05  # seconds
+_SLACK = 0.05  # seconds
 _LEAST_RIGHT = 0.4  # of the notes judged, for the take to be of this piece
 _LEAST_RESEMBLANCE = 0.38  # other pieces reach 0.36, and one with half its notes wrong 0.65
 _SURE_CHORD = 1.0  # seconds
@@ -62,7 +62,7 @@ def compare_take(reference: Transcription, take: Transcription) -> Comparison:
     score = build_score(reference)
     notes, faint = _part_like(take, reference)
     if reference.notes:
-        found = _compare_notes(score, notes, faint, take, reference.has_rhythm)
+        found = _compare_notes(score, reference, notes, faint, take)
     else:
         found = _compare_chords(score, reference, notes, take)
     judged = found.notes or found.chords
@@ -125,10 +125,10 @@ def _followed(
 
 def _compare_notes(
     score: Score,
+    reference: Transcription,
     notes: Sequence[Note],
     faint: Sequence[FaintOnset],
     take: Transcription,
-    timed: bool,
 ) -> _Findings:
     if not notes:
         raise NoGuitarError("I couldn't hear any notes in that take.")
@@ -140,10 +140,11 @@ def _compare_notes(
     ]
     bars, strokes = [bar for bar, _ in columns], [stroke for _, stroke in columns]
     played = _stroke_events([[notes[index] for index in group] for group in group_strums(notes)])
-    followed = _followed(played, _stroke_events(strokes), bars, _NOTE_SHIFTS, timed)
+    written, timed = _stroke_events(strokes), reference.has_rhythm
+    followed = _followed(played, written, bars, _NOTE_SHIFTS, timed)
     judge, timeline = Judge(notes, faint), followed.timeline
     groups = [judge.judge(s, strokes, followed.shift, timed=timed) for s in timeline.stretches]
-    end = take.performance.end - _EDGE_OF_TAKE
+    end = take.performance.end - _SLACK
     wanted = [one for group in groups for one in group if one.heard or one.due < end]
     timing = time_events(timeline, _stroke_onsets(wanted) if timed else {})
     judged = [_judged_note(one, bars[one.event], timing) for one in wanted]
@@ -152,11 +153,11 @@ def _compare_notes(
         for event in timeline.skipped
         for note in strokes[event]
     ]
+    unheard = reference.performance.parts[reference.choices.shown].faint_onsets
     extra = [
-        ExtraNote(bars[stretch.events[max(place - 1, 0)]], note.onset, note.midi)
-        for stretch in timeline.stretches
-        for note in judge.extra(stretch.times[0], stretch.times[-1])
-        for place in [int(np.searchsorted(stretch.times, note.onset))]
+        ExtraNote(bars[event], note.onset, note.midi)
+        for note, event, time in _extra(judge, timeline, written)
+        if not faintly_heard(unheard, note.midi - followed.shift, time)  # the teacher may play it
     ]
     return _Findings(
         followed,
@@ -165,6 +166,15 @@ def _compare_notes(
         notes=sorted(judged, key=lambda one: (one.written, one.midi)),
         extra=sorted(extra, key=lambda one: one.onset),
     )
+
+
+def _extra(judge: Judge, timeline: Timeline, written: Events) -> Iterator[tuple[Note, int, float]]:
+    """Each with the written event before it, and its place in the reference's seconds."""
+    for stretch in timeline.stretches:
+        for note in judge.extra(stretch.times[0], stretch.times[-1]):
+            place = max(int(np.searchsorted(stretch.times, note.onset + _SLACK)) - 1, 0)
+            time = np.interp(note.onset, stretch.times, written.times[stretch.events])
+            yield note, stretch.events[place], float(time)
 
 
 def _stroke_onsets(wanted: Sequence[Expected]) -> dict[int, tuple[float, float]]:
@@ -207,7 +217,7 @@ def _compare_chords(
     heard = chords.changes_of(take.performance.chords, strokes)
     if not heard:
         raise NoGuitarError("I couldn't hear any chords in that take, and the reference is chords.")
-    starts = [bar.start - _EDGE_OF_TAKE for bar in score.bars]
+    starts = [bar.start - _SLACK for bar in score.bars]
     bars = [score.bars[max(bisect_right(starts, c.start) - 1, 0)].number for c in written]
     timed = reference.has_rhythm
     followed = _followed(_chord_events(heard), _chord_events(written), bars, _CHORD_SHIFTS, timed)

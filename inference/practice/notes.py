@@ -117,7 +117,7 @@ class Judge:
         if one.note.confidence < _PLAIN:
             return True  # we may have misheard the reference
         time = one.heard.onset if one.heard else one.due
-        if self._faintly_heard(one.midi, time, one.reach):
+        if faintly_heard(self.faint, one.midi, time, one.reach):
             return True
         if one.heard and one.heard.confidence >= _PLAIN:
             return abs(one.heard.midi - one.midi) == 12 and one.heard.confidence < _PLAIN_EXTRA
@@ -135,12 +135,12 @@ class Judge:
             for note in earlier
         )
 
-    def _faintly_heard(self, midi: int, time: float, reach: float) -> bool:
-        first, stop = (
-            bisect_left(self.faint, at, key=attrgetter("time"))
-            for at in (time - reach, time + reach)
-        )
-        return any(onset.midi == midi for onset in self.faint[first:stop])
+
+def faintly_heard(
+    faint: Sequence[FaintOnset], midi: int, time: float, reach: float = _NEAR
+) -> bool:
+    first, stop = (bisect_left(faint, time + by, key=attrgetter("time")) for by in (-reach, reach))
+    return any(onset.midi == midi for onset in faint[first:stop])
 
 
 def _sounds_as(note: Note, one: Expected) -> bool:

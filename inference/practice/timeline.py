@@ -12,6 +12,7 @@ from tabbot.inference.practice.following import ALIKE, Attempt
 
 _EDGE = 3  # events; a take that comes this near an end of the piece was meant to reach it
 _LONGEST_SKIP = 4  # bars; a player who leaps further is practising another passage
+_NOODLING = 0.15  # less alike than the try before it
 _PAUSE = 0.35  # seconds
 _FEWEST_FOR_TIMING = 4  # events
 
@@ -43,6 +44,7 @@ class Timing:
 
 def lay_out(attempts: list[Attempt], take: Events, reference: Events, bars: np.ndarray) -> Timeline:
     """The last attempt at an event is the one that counts."""
+    attempts = _without_noodling(attempts, len(reference))
     owners = np.full(len(reference), -1)
     for index, attempt in enumerate(attempts):
         owners[attempt.written[0] : attempt.written[-1] + 1] = index
@@ -76,6 +78,20 @@ def time_events(timeline: Timeline, onsets: dict[int, tuple[float, float]]) -> T
         paces.append(curve.pace)
         lengths.append(len(events))
     return Timing(late, tuple(pauses), float(np.average(paces, weights=lengths)) if paces else None)
+
+
+def _without_noodling(attempts: list[Attempt], count: int) -> list[Attempt]:
+    """After the end, something only roughly like the piece is not another try at it."""
+    for index, attempt in enumerate(attempts[:-1]):
+        if attempt.written[-1] >= count - 1 - _EDGE:
+            least = _quality(attempt) - _NOODLING
+            return attempts[: index + 1] + [a for a in attempts[index + 1 :] if _quality(a) > least]
+    return attempts
+
+
+def _quality(attempt: Attempt) -> float:
+    spans = (events[-1] - events[0] + 1 for events in (attempt.played, attempt.written))
+    return attempt.likeness.sum() / max(spans)
 
 
 def _fill_gaps(owners: np.ndarray, bars: np.ndarray) -> list[int]:

@@ -54,7 +54,7 @@ def test_text_marks_each_mistake_under_its_fret_at_phone_width(run):
     lines = run("tune.gp5", "take.tabbot", "--width", "38").out.splitlines()
     assert max(map(len, lines)) <= 38
     for mark in "WM>":
-        row = next(row for row, line in enumerate(lines) if line.strip() == mark)
+        row = next(row for row, line in enumerate(lines) if mark in line and set(line) <= {*" WM>"})
         above = [line[lines[row].index(mark) :][:1] for line in lines[row - 7 : row] if "|" in line]
         assert any(map(str.isdigit, above))
 
