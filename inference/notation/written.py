@@ -57,11 +57,21 @@ def _strikes(transcription: Transcription) -> list[tuple[WrittenStrike, tuple[No
     if not transcription.parts:
         return []
     strikes = transcription.performance.parts[transcription.choices.shown].strikes
+    count = len(transcription.tuning)
+    strikes = tuple(_on_strings(strike, count) for strike in strikes)
     onsets = [strike.onset for strike in strikes]
     notes = defaultdict(list)
     for note in transcription.notes:
         notes[max(bisect_right(onsets, note.onset + _SAME_TIME) - 1, 0)].append(note)
     return [(strike, tuple(notes[index])) for index, strike in enumerate(strikes)]
+
+
+def _on_strings(strike: WrittenStrike, count: int) -> WrittenStrike:
+    """The part may be shown on fewer strings than it was written for."""
+    if not strike.dead_strings:
+        return strike
+    strings = {min(max(string, 1), count) for string in strike.dead_strings}
+    return replace(strike, dead_strings=tuple(sorted(strings)))
 
 
 def _columns(

@@ -44,11 +44,13 @@ class _Record:
     has_rhythm: bool = True
 
 
-def read(content: bytes) -> Performance:
+def read(content: bytes) -> Performance | None:
     """Its times are as played, so its bars are laid out again as a recording's are."""
-    if content.count(b'"downbeats"') > 1:
+    if not (records := content.count(b'"downbeats"')):
+        return None
+    if records > 1:
         raise TabFileError("That file holds several transcriptions: give me one line of it.")
-    record = msgspec.json.decode(content, type=_Record)
+    record = msgspec.json.decode(content, type=_Record, strict=False)
     check_size(notes=len(record.notes) + len(record.dead_notes) + len(record.chords))
     instrument = record.instrument or Instrument.GUITAR
     tuning, capo = checked_tuning(record.tuning, instrument), checked_capo(record.capo)

@@ -190,7 +190,8 @@ class _PartReader:
 
 
 def _notate(note: SheetNote, marks: Sequence[Element]) -> None:
-    string, fret, bends = None, None, []
+    string = fret = None
+    bends: list[float] = []
     for mark in marks:
         match mark.tag:
             case "string":

@@ -99,7 +99,7 @@ def _usable(instrument: Instrument, track: Track) -> bool:
 def _chords(track: Track, timeline: Timeline, remarks: list[str]) -> list[ChordSpan]:
     check_size(notes=sum(len(track.bars[index].chords) for index in timeline.order))
     changes: dict[float, Chord | None] = {timeline.edges[0]: None}
-    simplified = {}
+    simplified: dict[str, None] = {}
     for place, name in _names(track, timeline):
         changes[place], simpler = chord_named(name[:30])
         if simpler and (match := CHORD_NAME.match(name.strip())):

@@ -54,8 +54,8 @@ def find_staves(lines: Sequence[str]) -> list[list[StringLine]]:
     # Pasting from a web page often leaves a blank line after every line.
     spaced = all(b.number - a.number > 1 for a, b in pairwise(found))
     blocks: list[list[StringLine]] = []
-    for before, line in pairwise([None, *found]):
-        gap = line.number - before.number if before else 0
+    for line in found:
+        gap = line.number - blocks[-1][-1].number if blocks else 0
         if gap == 1 or (gap == 2 and spaced and not lines[line.number - 1].strip()):
             blocks[-1].append(line)
         else:
@@ -80,7 +80,7 @@ def typed_bars(staff: Sequence[StringLine]) -> Iterator[TypedBar]:
     top = staff[0]
     for spans in zip(*cuts, strict=True):
         start, end = spans[0]
-        lines = [(line.body, *span) for line, span in zip(staff, spans, strict=True)]
+        lines = [(line.body, a, b) for line, (a, b) in zip(staff, spans, strict=True)]
         notes = [
             found
             for string, (body, first, stop) in enumerate(lines, start=1)
@@ -127,6 +127,15 @@ def _without_rules(block: list[StringLine]) -> list[StringLine]:
     marked = [line for line in block if not is_rule(line)]
     if all(line.label for line in marked) or all(line.body[0] == "|" for line in marked):
         block = marked
+    if len(block) > 4:  # a bracket over a triplet or a barre is made of dashes too
+        usual = sorted(block, key=lambda line: len(line.body))[len(block) // 2].body
+        block = [
+            line
+            for line in block
+            if line not in (block[0], block[-1])
+            or line.label
+            or (2 * len(line.body) > len(usual) and (" " in usual or " " not in line.body))
+        ]
     labelled = [line for line in block if line.label]
     return labelled if len(labelled) > 3 else block
 

@@ -59,7 +59,8 @@ class PlayedTrack:
         self.approximate = False  # whether `strikes` had to move any
 
     def notes(self) -> tuple[Note, ...]:
-        ends, rings_until = [], {}
+        ends = []
+        rings_until: dict[int, float] = {}
         for strike in reversed(self._strikes):
             bar_end = self._timeline.edges[strike.bar + 1]
             for sound in reversed(strike.sounds):

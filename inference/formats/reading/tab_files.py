@@ -32,7 +32,7 @@ _KINDS = {
     "gp5": rb".(FICHIER GUITARE? PRO|CLIPBOARD G)",
     "midi": rb"MThd|RIFF....RMID",
     "zip": rb"PK\x03\x04",
-    "json_record": rb'\{\s*"file":',
+    "json_record": rb'\s*\{\s*"',
 }
 _NOT_READ = {
     rb"BCF[ZS]": "Guitar Pro 6 (.gpx) files: export it as .gp, .gp5 or MusicXML",
@@ -164,7 +164,7 @@ def _performance(
         sheet = (
             reader.read(_decoded(content), instrument, tuning) if is_text else reader.read(content)
         )
-    return sheet and performance_of(sheet, start, math.inf if end is None else end)
+    return performance_of(sheet, start, math.inf if end is None else end) if sheet else None
 
 
 def _from_xml(content: bytes, *, zipped: bool) -> "Sheet | None":

@@ -110,6 +110,8 @@ def _read(
             _add_chords(page, lines[free : named[0] if named else first])
         else:
             _add_recalled(page, lines[free:first])
+        if not any(placed_names(lines[n]) for n in above) and _names_below(lines, last, below):
+            below = [last + 1]
         if top := tops.get(first):
             _add_staff(page, staff, top, above, below)
         free = max([last, *below]) + 1
@@ -185,6 +187,12 @@ def _lines_below(lines: list[str], last: int, next_staff: int) -> list[int]:
     return list(takewhile(belongs, numbers))
 
 
+def _names_below(lines: list[str], last: int, below: list[int]) -> bool:
+    """Some people write the chords under the staff, as the last line of its paragraph."""
+    line, following = [*lines[last + 1 : last + 3], "", ""][:2]
+    return not (below or following or "|" in line) and bool(placed_names(line))
+
+
 def _track(
     staves: list[list[StringLine]],
     heading: Heading,
@@ -212,7 +220,8 @@ def _track(
 
 
 def _add_chords(page: _Page, lines: Sequence[str], *, lists_too: bool = False) -> None:
-    chorus, chorus_start = [], len(page.bars)
+    chorus: list[Bar] = []
+    chorus_start = len(page.bars)
     for before, line in pairwise(["", *lines]):
         _add_recalled(page, [line])
         if directive := _CHORUS.match(line):
@@ -252,16 +261,23 @@ def _add_recalled(page: _Page, lines: Sequence[str]) -> None:
 def _add_staff(
     page: _Page, staff: list[StringLine], top: int, above: list[int], below: list[int]
 ) -> None:
-    around = [page.lines[number] for number in (*above, *below)]
-    names = next(filter(None, (placed_names(page.lines[number]) for number in above)), [])
+    over, under = ([page.lines[number] for number in side] for side in (above, below))
+    around = over + under
+    names = next(
+        filter(
+            None,
+            (placed_names(line) for line in around if not _STROKES.fullmatch(line) or line in over),
+        ),
+        [],
+    )
     bars, first = list(typed_bars(staff)), len(page.bars)
-    _mark(bars, top, around, [page.lines[number] for number in below])
+    _mark(bars, top, around, under)
     for bar, following in zip_longest(bars, bars[1:]):
         start = 0 if bar is bars[0] else bar.start - 1
         stop = following.start - 1 if following else _LONGEST_LINE
         chords = [(column, name) for column, name in names if start <= column < stop]
         if page.ruled:
-            page.bars += page.ruled.add(bar, chords, [page.lines[number] for number in above])
+            page.bars += page.ruled.add(bar, chords, over)
         else:
             _add_spaced(page, bar, chords, alone=len(bars) == 1)
         check_size(bars=len(page.bars))

@@ -170,6 +170,12 @@ def test_a_tab_takes_the_corrections_that_a_recording_does():
         assert [n.midi for b in bars for c in b.columns if not c.tied for n in c.notes] == pitches
 
 
+def test_dead_notes_move_to_the_strings_of_a_smaller_instrument():
+    take = tabbot.transcribe(tabbot.export(lick(), "gp5"), instrument="ukulele")
+    columns = [column for bar in build_score(take).bars for column in bar.columns]
+    assert [column.dead_strings for column in columns if column.dead_strings] == [(4,)]
+
+
 def test_a_start_and_an_end_choose_whole_bars(song):
     part = tabbot.transcribe(song, start=2, end=4.5)
     assert [span.chord.label for span in part.chords] == ["D:maj", "E:min"]

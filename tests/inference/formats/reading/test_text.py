@@ -70,6 +70,8 @@ TYPED = {
     "rules": f"My riff\n{'-' * 30}\n{staff()}{'-' * 30}\n",
     "words": f"A day - 12 bars\nIntro (0:15)\n{staff()}Am I blue - 2 of us\n\nh - hammer 5h7",
     "remarks": staff(end="  let it ring 4 beats\n"),
+    "brackets": "  |--3--|   |---3---|\n" + staff([""] * 6) + "   |----|\n",
+    "names below": staff() + "   C         A\n",
     "drums too": staff() + "\nHH|x-x-x-x-|\nSD|--o---o-|\nBD|o---o---|\nC |x-------|\n",
     "UTF-16": staff().encode("utf-16"),
     "a byte-order mark": staff().encode("utf-8-sig"),
@@ -184,6 +186,7 @@ def test_a_tab_without_rhythm_still_has_none_after_an_export():
     ("text", "bars", "has_rhythm"),
     [
         ("G D Em C", "G | D | Em | C", False),
+        ("A2 E7M", "Asus2 | Emaj7", False),
         ("am, f, c, g", "Am | F | C | G", False),
         ("Chords: G - D/F# - Em7", "G | D/F# | Em7", False),
         ("Am-F-C-G x2", "Am | F | C | G | Am | F | C | G", False),
