@@ -19,7 +19,10 @@ def by_ruler(columns: Sequence[int], beats: Sequence[int], beat: float) -> list[
     places = []
     for index, offsets in inside.items():
         width = max(beats[index + 1] - beats[index], offsets[-1] + 1)
-        for parts in (*(_COMPOUND if beat == 1.5 else _SIMPLE), width):
+        divisions = _COMPOUND if beat == 1.5 else _SIMPLE
+        # A plain division that fits exactly comes before a plainer one that nearly does.
+        exact = [parts for parts in divisions[:4] if not any(o * parts % width for o in offsets)]
+        for parts in (*exact, *divisions, width):
             steps = [round(offset * parts / width) for offset in offsets]
             errors = (abs(s * width / parts - o) for s, o in zip(steps, offsets, strict=True))
             if _rising([*steps, parts]) and max(errors) <= _ROUNDING:

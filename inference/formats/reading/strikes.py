@@ -27,6 +27,7 @@ _SWING = 1 / 6
 _HIGHEST_FRET = 36
 _WIDEST_BEND = 12
 _MOST_AT_ONCE = 10
+_YIELDS = 0.99  # confidence, so that a note without a string never takes that of another
 
 
 @dataclass(slots=True)
@@ -68,10 +69,12 @@ class PlayedTrack:
                 string = sound.given.string or -sound.midi
                 ends.append(self._swung(min(end, rings_until.get(string, inf))))
                 rings_until[string] = strike.place
+        unplaced = _YIELDS if self._keeps_strings else 1.0
         offsets = reversed(self._timeline.seconds(ends))
         return tuple(
             Note(
-                *(onset, next(offsets), sound.midi, 1.0, (), sound.marks, *sound.bend),
+                *(onset, next(offsets), sound.midi, 1.0 if placed else unplaced),
+                *((), sound.marks, *sound.bend),
                 sound.given.string if placed else None,
                 sound.given.fret if placed else None,
             )

@@ -11,7 +11,8 @@ from tabbot.inference.formats import Format, RenderOptions, export
 from tabbot.inference.formats.reading import read_tab
 from tabbot.inference.music.performance import Technique
 from tabbot.inference.notation import build_score
-from tests.inference.formats.takes import lick, struck_notes, strummed, takes
+from tests.inference.formats.takes import lick, note, struck_notes, strummed, takes
+from tests.inference.formats.takes import take as take_of
 
 WITH_STRINGS = [Format.GP5, Format.MUSICXML, Format.TEXT, Format.CHORDPRO, Format.JSON]
 
@@ -86,6 +87,17 @@ def test_marks_and_rhythm_come_back(format):
     back = read_back(take, format)
     assert strikes(back, marks) == strikes(take, marks)
     assert back.part.dead_notes == pytest.approx(take.part.dead_notes)
+
+
+def test_triplets_come_back_from_text():
+    beats = [beat + third / 3 for beat in range(4) for third in ((0, 2), (0, 1, 2))[beat % 2]]
+    take = take_of([note(beat, 0.3, 3, 5) for beat in beats])
+    assert strikes(read_back(take, Format.TEXT), place) == strikes(take, place)
+
+
+def test_an_unplayable_note_in_musicxml_takes_no_string_from_another():
+    take = take_of([note(0, 1, 6, 0), replace(note(0, 1, 6, 3), string=None, fret=None)])
+    assert list(map(place, read_back(take, Format.MUSICXML).notes)) == list(map(place, take.notes))
 
 
 def test_bends_come_back_from_midi():
