@@ -24,8 +24,8 @@ def read_back(take, format, **options):
 def strikes(take, describe):
     """What is struck together, by tick."""
     found = {}
-    for tick, note in struck_notes(build_score(take)):
-        found.setdefault(tick, []).append(describe(note))
+    for tick, one in struck_notes(build_score(take)):
+        found.setdefault(tick, []).append(describe(one))
     return {tick: sorted(filter(None, notes)) for tick, notes in found.items() if any(notes)}
 
 
