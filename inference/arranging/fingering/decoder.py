@@ -6,16 +6,17 @@ from dataclasses import replace
 import numpy as np
 
 from tabbot.inference.arranging.fingering.candidates import SILENT
-from tabbot.inference.arranging.fingering.features import Weights, hand_weights
+from tabbot.inference.arranging.fingering.features import Weights
 from tabbot.inference.arranging.fingering.groups import (
     EVIDENCE_STRINGS,
     NoteGroups,
     group_notes,
     string_evidence,
 )
+from tabbot.inference.arranging.fingering.hand_models import hand_model
 from tabbot.inference.arranging.fingering.harmonics import harmonic_places
 from tabbot.inference.arranging.fingering.lattice import build_lattice, state_probabilities
-from tabbot.inference.arranging.fingering.repeats import agreed_strings
+from tabbot.inference.arranging.fingering.repeats import agreed_strings, unified
 from tabbot.inference.arranging.fingering.sustain import NEEDS_A_FINGER, placed
 from tabbot.inference.arranging.rhythm import group_strums
 from tabbot.inference.music.chord import ChordSpan
@@ -23,10 +24,11 @@ from tabbot.inference.music.instrument import Instrument
 from tabbot.inference.music.performance import HeardPart, Note, Technique
 from tabbot.inference.music.transcription import Part, PositionHint
 
-_EVIDENCE_WEIGHT = 1.2  # against the hand model
-_EVIDENCE_FLOOR = 0.02  # on an unfamiliar guitar the network can be sure and wrong
+_EVIDENCE_FLOOR = 0.002  # on an unfamiliar guitar the network can be sure and wrong
 _REPEAT_WEIGHT = 4.0
-_OPEN_BEND_COST = 3.0
+_OPEN_BEND_COST = 8.0  # an open string takes neither a bend nor vibrato
+_STIFF_BEND_COST = 0.5  # a semitone, for each fret too near the nut and each string below the third
+_EASY_BEND_FRET = 5
 _HINT_COST = 4.0  # for each fret outside the four that a hint puts under the hand
 _PINNED = 40.0
 _HARMONIC = frozenset({Technique.HARMONIC})
@@ -100,23 +102,31 @@ def _on_strings(
         return tuple(notes)
     frets = grouped.midi[:, None] - grouped.open_pitches
     given = np.array([count - string if string else SILENT for string in strings])
-    scores = _pinned(given, count)
-    if evident:
-        scores += _EVIDENCE_WEIGHT * evidence_scores(notes, count)
-    bent = np.array([not NEEDS_A_FINGER.isdisjoint(note.techniques) for note in notes])
-    scores -= _OPEN_BEND_COST * (bent[:, None] & (frets == 0))
-    weights = hand_weights(part.instrument, count)
-    chosen = _decode(grouped, scores, weights)
+    evidence = evidence_scores(notes, count) if evident else np.zeros(frets.shape)
+    model = hand_model(part.instrument, notes, grouped, heard=bool(np.ptp(evidence, axis=1).any()))
+    required = _pinned(given, count) - _bend_costs(notes, frets)
+    chosen = _decode(grouped, model.evidence_weight * evidence + required, model.weights)
+    chosen = unified(grouped, chosen, evidence + required)
     if hints:
         scores = _hinted(grouped, frets, chosen, hints)
         scores[fixed] = _pinned(given[fixed], count)
-        chosen = _decode(grouped, scores, weights)
+        chosen = _decode(grouped, scores, model.weights)
     return placed(notes, groups, chosen.tolist(), grouped.open_pitches)
 
 
 def evidence_scores(notes: Sequence[Note], count: int = EVIDENCE_STRINGS) -> np.ndarray:
     """(notes, a guitar's `count` strings from low to high)"""
     return np.log(string_evidence(notes, count) + _EVIDENCE_FLOOR)
+
+
+def _bend_costs(notes: Sequence[Note], frets: np.ndarray) -> np.ndarray:
+    """(notes, strings): strings bend easily where they are thin and far from the nut."""
+    moving = np.array([not NEEDS_A_FINGER.isdisjoint(note.techniques) for note in notes])
+    semitones = np.array([note.bend for note in notes])
+    wound = np.maximum(np.arange(frets.shape[1], 0, -1) - 3, 0)
+    stiffness = np.maximum(_EASY_BEND_FRET - frets, 0) + wound
+    is_open = moving[:, None] & (frets == 0)
+    return _OPEN_BEND_COST * is_open + _STIFF_BEND_COST * semitones[:, None] * stiffness
 
 
 def _pinned(chosen: np.ndarray, count: int) -> np.ndarray:

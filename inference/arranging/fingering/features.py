@@ -1,15 +1,11 @@
 """What the hand model looks at. Each feature is an index into one table of learned scores."""
 
-import json
-from functools import cache
-
 import numpy as np
 
 from tabbot.inference.arranging.fingering.candidates import SILENT
 from tabbot.inference.arranging.fingering.groups import NO_ROOT, NoteGroups, padded
 from tabbot.inference.arranging.fingering.shape_index import shape_index
-from tabbot.inference.music.instrument import Instrument
-from tabbot.models import MODEL_FOLDER
+from tabbot.inference.music.constants import HIGHEST_FRET
 
 Weights = dict[str, np.ndarray]
 Features = dict[str, tuple[np.ndarray, ...]]  # the arrays of one table broadcast together
@@ -18,16 +14,17 @@ POSITIONS = np.arange(1, 20, dtype=np.int8)  # frets that the index finger can b
 _GAPS = (0.14, 0.25, 0.5, 1.2)  # seconds from one group to the next
 PACES = 2 * (len(_GAPS) + 1)
 _RINGS_ON = 0.06  # seconds
-_FITTED_STRINGS = 6  # the tables are fitted on a guitar
+FITTED_STRINGS = 6  # the tables are fitted on a guitar
 
 TABLES: dict[str, tuple[int, ...]] = {
     # one fingering
-    "strings": (2**_FITTED_STRINGS,),  # the set of strings played
-    "stretch": (_FITTED_STRINGS, 6),  # notes, frets spanned
+    "strings": (2**FITTED_STRINGS,),  # the set of strings played
+    "fret": (FITTED_STRINGS, HIGHEST_FRET + 2),  # summed over strings: each fret, then silence
+    "stretch": (FITTED_STRINGS, 6),  # notes, frets spanned
     "open": (3, 4),  # notes, open strings
-    "slant": (_FITTED_STRINGS - 1, 12),  # summed over neighbouring strings: pair, fret difference
-    "shape": (_FITTED_STRINGS, 3),  # notes, kind of standard shape that holds them
-    "chord_shape": (_FITTED_STRINGS, 3),  # the same among shapes on the root of the chord in force
+    "slant": (FITTED_STRINGS - 1, 12),  # summed over neighbouring strings: pair, fret difference
+    "shape": (FITTED_STRINGS, 3),  # notes, kind of standard shape that holds them
+    "chord_shape": (FITTED_STRINGS, 3),  # the same among shapes on the root of the chord in force
     # a fingering under the hand
     "position": (3, len(POSITIONS)),  # no open string, some or only open strings; position
     "fingers": (2, 8, 8),  # single or not; lowest and highest fret, counted from the position
@@ -41,35 +38,13 @@ TABLES: dict[str, tuple[int, ...]] = {
 }
 
 
-@cache
-def shipped_weights() -> Weights:
-    tables = json.loads((MODEL_FOLDER / "hands.json").read_bytes())
-    return {name: np.array(values) for name, values in tables.items()}
-
-
-@cache
-def hand_weights(instrument: Instrument, count: int) -> Weights:
-    """The guitar's tables for `count` strings, each scored as the guitar string it is most like.
-
-    A bass has the lowest four and a ukulele the highest. Extra low strings count as the sixth.
-    """
-    weights, top = shipped_weights(), 3 if instrument == Instrument.BASS else _FITTED_STRINGS - 1
-    like = np.maximum(np.arange(count) + top - count + 1, 0)
-    played = np.arange(2**count)[:, None] >> np.arange(count) & 1
-    sizes = np.minimum(np.arange(count), _FITTED_STRINGS - 1)
-    return weights | {
-        "strings": weights["strings"][np.bitwise_or.reduce(played << like, axis=1)],
-        "slant": weights["slant"][like[:-1]],
-        **{name: weights[name][sizes] for name in ("stretch", "shape", "chord_shape")},
-    }
-
-
 def score(features: Features, weights: Weights) -> np.ndarray:
     return sum((weights[name][index] for name, index in features.items()), np.zeros(()))
 
 
-def fingering_features(grouped: NoteGroups) -> tuple[Features, Features]:
-    """Of each candidate, (candidates,), and of its neighbouring strings, (pairs, candidates)."""
+def fingering_features(grouped: NoteGroups) -> tuple[Features, Features, Features]:
+    """Of each candidate, (candidates,); then of its strings and its pairs of neighbouring strings,
+    both (strings or pairs, candidates)."""
     found = grouped.candidates
     frets, extra_notes = found.frets, grouped.sizes[found.group] - 1
     index = shape_index(grouped.open_pitches)
@@ -77,7 +52,7 @@ def fingering_features(grouped: NoteGroups) -> tuple[Features, Features]:
     root = grouped.root[found.group]
     both_stopped = (frets[1:] > 0) & (frets[:-1] > 0)
     slant = np.where(both_stopped, frets[1:] - frets[:-1] + 6, 0)
-    whole = {
+    whole: Features = {
         "strings": (_string_set(frets),),
         "stretch": (extra_notes, found.highest - found.lowest),
         "open": (np.minimum(extra_notes, 2), np.minimum((frets == 0).sum(axis=0), 3)),
@@ -87,7 +62,8 @@ def fingering_features(grouped: NoteGroups) -> tuple[Features, Features]:
             index.kind(shapes & index.rooted[:, root]),
         ),
     }
-    return whole, {"slant": (np.arange(len(slant))[:, None], slant)}
+    places: Features = {"fret": (np.arange(len(frets))[:, None], frets % TABLES["fret"][1])}
+    return whole, places, {"slant": (np.arange(len(slant))[:, None], slant)}
 
 
 def position_features(grouped: NoteGroups, kept: np.ndarray) -> Features:

@@ -65,8 +65,8 @@ class Lattice:
 
 def build_lattice(grouped: NoteGroups, string_scores: np.ndarray, weights: Weights) -> Lattice:
     found = grouped.candidates
-    whole, pairs = features.fingering_features(grouped)
-    ease = score(whole, weights) + score(pairs, weights).sum(axis=0)
+    whole, *by_string = features.fingering_features(grouped)
+    ease = score(whole, weights) + sum(score(each, weights).sum(axis=0) for each in by_string)
     notes = np.where(found.member == SILENT, SILENT, grouped.members[found.group, found.member])
 
     ranked = np.lexsort((-ease - _summed(string_scores, notes), found.group))

@@ -12,14 +12,13 @@ from tabbot.training.synthesis.chance import Rng
 from tabbot.training.synthesis.composing import compose
 from tabbot.training.synthesis.piece import Piece
 
-# GuitarSet has few open chords and no lone strums or metal riffs; learners play little else.
-LEARNER_STYLES = ("strumming", "fingerpicking", "lone_strums", "lick", "riff")
 _SECONDS = 12.0
+_TONE_BIAS = 0.8  # standard deviations of the noise, from one string to the next
 
 
-def composed_pieces(rng: Rng, each: int) -> Iterator[Piece]:
-    """Some pieces in each of the learner's styles, in standard tuning."""
-    for style in LEARNER_STYLES * each:
+def composed_pieces(rng: Rng, styles: tuple[str, ...], each: int) -> Iterator[Piece]:
+    """Some pieces in each style, in standard tuning."""
+    for style in styles * each:
         piece = compose(rng, _SECONDS, style=style, tuning=STANDARD_TUNING)
         piece.notes = [note for note in piece.notes if not note.dead]
         if len(piece.notes) > 1:
@@ -28,13 +27,14 @@ def composed_pieces(rng: Rng, each: int) -> Iterator[Piece]:
 
 def heard_noisily(piece: Piece, quality: float, rng: Rng) -> Performance:
     """The right notes, with string evidence that errs as a network's does: alike for every note
-    of one pitch on one string.
+    of one pitch on one string, and toward thin or thick strings throughout.
 
     `quality` is the true string's lead in standard deviations of the noise; 0 is no evidence.
     """
     truth = np.array([note.string - 1 for note in piece.notes])
     habit = rng.normal(size=(128, STRINGS, STRINGS))[[note.midi for note in piece.notes], truth]
     noise = (habit + rng.normal(size=habit.shape)) / np.sqrt(2)
+    noise += rng.normal(0, _TONE_BIAS) * np.arange(STRINGS)
     odds = np.exp(quality * (quality * np.eye(STRINGS)[truth] + noise))
     evidence = (odds / odds.sum(axis=1, keepdims=True)).tolist()
     notes = tuple(

@@ -1,8 +1,9 @@
-"""Fits the hand model, a conditional random field, to the strings of the training annotations."""
+"""Fits the hand models, conditional random fields, to the strings of the training annotations."""
 
 import json
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from tabbot.inference.arranging.fingering import features
 from tabbot.inference.arranging.fingering.decoder import evidence_scores
 from tabbot.inference.arranging.fingering.features import TABLES, Features, Weights
 from tabbot.inference.arranging.fingering.groups import NoteGroups, group_notes
+from tabbot.inference.arranging.fingering.hand_models import position_weights
 from tabbot.inference.arranging.fingering.lattice import Lattice, build_lattice, state_probabilities
 from tabbot.inference.arranging.rhythm import group_strums
 from tabbot.inference.music.constants import HIGHEST_FRET, STRINGS
@@ -23,60 +25,94 @@ from tabbot.training.synthesis.piece import Piece
 
 EPOCHS = 6
 _RATE = 0.25
-_SHRINK = 0.02  # pull toward the starting weights, for each take
-_FLAT_SHARE = 0.4  # of the takes are shown without evidence, so that the model stands alone
-# GuitarSet's players keep to the middle of the neck. Learners stay at the nut, and leads go high.
-_NUT_SHARE, _HIGH_SHARE = 0.3, 0.1
-_COMPOSED_SHARE = 0.1  # generated pieces in each style, for each played one
 _CERTAIN = 50.0
 
 
+@dataclass(frozen=True, slots=True)
+class Recipe:
+    takes: tuple[str, ...]  # how the names of its GuitarSet takes end
+    styles: tuple[str, ...]  # of generated pieces, for what GuitarSet lacks
+    composed_share: float  # generated pieces in each style, for each played one
+    # GuitarSet's players keep to the middle of the neck. Learners stay at the nut; leads go high.
+    nut_share: float
+    high_share: float
+    flat_share: float  # of the takes are shown without evidence, so that the model stands alone
+    shift_cost: float  # of one fret, in the starting weights
+    shrink: float  # pull toward the starting weights, for each take
+
+
+RECIPES = {
+    "accompaniment": Recipe(
+        takes=("comp", "solo"),
+        styles=("strumming", "fingerpicking", "lone_strums", "lick", "riff"),
+        composed_share=0.1,
+        nut_share=0.3,
+        high_share=0.1,
+        flat_share=0.4,
+        shift_cost=2.0,
+        shrink=0.02,
+    ),
+    # A reader is better served by one position than by a guess at each shift.
+    "lead": Recipe(
+        takes=("solo",),
+        styles=("lick", "legato_run", "bends", "scale_pattern"),
+        composed_share=0.2,
+        nut_share=0.1,
+        high_share=0.3,
+        flat_share=0.2,
+        shift_cost=5.0,
+        shrink=0.01,
+    ),
+}
+
+
 def fit_hand_model(data: Path, output: Path) -> None:
-    pieces = [
-        piece_from(read_annotation(data, name)) for name in take_names(data, validation=False)
-    ]
-    tables = {name: table.round(2).tolist() for name, table in fit(pieces).items()}
-    lines = [f'"{name}": {json.dumps(table)}' for name, table in tables.items()]
-    output.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+    pieces = {
+        name: piece_from(read_annotation(data, name)) for name in take_names(data, validation=False)
+    }
+    models = []
+    for model, recipe in RECIPES.items():
+        weights = fit(
+            [piece for name, piece in pieces.items() if name.endswith(recipe.takes)], recipe
+        )
+        lines = [f'"{name}": {json.dumps(w.round(2).tolist())}' for name, w in weights.items()]
+        models.append(f'"{model}": {{\n' + ",\n".join(lines) + "\n}")
+    output.write_text("{\n" + ",\n".join(models) + "\n}\n")
 
 
-def fit(played: Sequence[Piece], *, epochs: int = EPOCHS, seed: int = 0) -> Weights:
+def fit(played: Sequence[Piece], recipe: Recipe, *, epochs: int = EPOCHS, seed: int = 0) -> Weights:
     """AdaGrad on the likelihood of the true strings; the hand's position is never given."""
     rng = np.random.default_rng(seed)
-    start, weights = _starting_weights(), _starting_weights()
+    start, weights = _starting_weights(recipe), _starting_weights(recipe)
     squares = {name: np.ones(shape) for name, shape in TABLES.items()}
     for _ in range(epochs):
-        pieces = [_moved(piece, rng) for piece in played]
-        pieces += composed_pieces(rng, round(_COMPOSED_SHARE * len(played)))
+        pieces = [_moved(piece, recipe, rng) for piece in played]
+        pieces += composed_pieces(rng, recipe.styles, round(recipe.composed_share * len(played)))
         for index in rng.permutation(len(pieces)):
-            quality = 0.0 if rng.random() < _FLAT_SHARE else rng.uniform(0.5, 2.5)
+            quality = 0.0 if rng.random() < recipe.flat_share else rng.uniform(0.5, 2.5)
             performance = heard_noisily(pieces[index], quality, rng)
             for name, slope in _gradient(performance, pieces[index], weights).items():
-                slope -= _SHRINK * (weights[name] - start[name])
+                slope -= recipe.shrink * (weights[name] - start[name])
                 squares[name] += slope**2
                 weights[name] += _RATE * slope / np.sqrt(squares[name])
     return weights
 
 
-def _moved(piece: Piece, rng: Rng) -> Piece:
+def _moved(piece: Piece, recipe: Recipe, rng: Rng) -> Piece:
     """Sometimes slides a piece without open strings down to the nut, or a solo up the neck."""
     frets = [piece.fret(note) for note in piece.notes]
     moved = piece.cropped(0.0, math.inf)
     draw = rng.random()
-    if draw < _NUT_SHARE:
+    if draw < recipe.nut_share:
         moved.transpose(-min(frets))
-    elif draw < _NUT_SHARE + _HIGH_SHARE and min(frets) > 0 and not piece.chords:
+    elif draw < recipe.nut_share + recipe.high_share and min(frets) > 0 and not piece.chords:
         moved.transpose(min(between(rng, 3, 8), HIGHEST_FRET - 2 - max(frets)))
     return moved
 
 
-def _starting_weights() -> Weights:
-    """Enough to fix what a position means: the index finger's fret, which is costly to leave."""
-    weights = {name: np.zeros(shape) for name, shape in TABLES.items()}
-    finger = np.array([-5, -1.5, 0, 0, 0, 0, -1.5, -5])
-    weights["fingers"] += finger[:, None] + finger
-    weights["fingers"][:, 7, 0] = 0
-    weights["shift"] -= np.sqrt(np.arange(TABLES["shift"][1])) * 2
+def _starting_weights(recipe: Recipe) -> Weights:
+    weights = position_weights()
+    weights["shift"] -= np.sqrt(np.arange(TABLES["shift"][1])) * recipe.shift_cost
     return weights
 
 

@@ -1,0 +1,75 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from tabbot.inference.arranging.arrange import arrange
+from tabbot.inference.music.constants import STANDARD_TUNING
+from tabbot.inference.music.instrument import Instrument
+from tabbot.inference.music.performance import Technique
+from tests.inference import test_instruments as parts
+from tests.inference.arranging.fingering.guitar import evidence, line, note, performance
+
+MINOR_PENTATONIC = (0, 3, 5, 7, 10, 12, 15, 17, 19, 22, 24, 27)
+
+
+def frets(take):
+    return [played.fret for played in take.notes]
+
+
+@pytest.mark.parametrize("root", [45, 47, 50, 52])
+@pytest.mark.parametrize("bright", [False, True])
+def test_a_pentatonic_lick_keeps_to_one_box_even_if_a_bright_tone_suggests_thin_strings(
+    root, bright
+):
+    pitches = [root + MINOR_PENTATONIC[step] for step in (10, 11, 10, 9, 8, 9, 8, 7, 6, 7, 6, 5)]
+    notes = [note(i / 5, midi, seconds=0.2) for i, midi in enumerate(pitches)]
+    if bright:
+        thinnest = (sum(pitch > n.midi for pitch in STANDARD_TUNING) + 1 for n in notes)
+        pairs = zip(notes, thinnest, strict=True)
+        notes = [replace(n, string_evidence=evidence(string, 0.4)) for n, string in pairs]
+    assert np.ptp(frets(arrange(performance(notes)))) <= 4
+
+
+@pytest.mark.parametrize("midi", [57, 60, 62, 65, 66])
+def test_a_whole_step_bend_is_on_a_string_and_fret_that_bend(midi):
+    (bent,) = arrange(performance([replace(note(0, midi, marks=[Technique.BEND]), bend=2)])).notes
+    assert bent.fret >= 5 and bent.string <= 4
+
+
+def test_a_tune_with_no_sound_to_go_by_is_in_first_position():
+    assert frets(arrange(line([48, 50, 52, 53, 55, 57, 59, 60, 62, 64, 65, 67]))) == [
+        *(3, 0, 2, 3, 0, 2, 0, 1, 3, 0, 1, 3)
+    ]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_riff_keeps_its_fingering_whatever_surrounds_it(seed):
+    rng, riff, pitches = np.random.default_rng(seed), [52, 55, 57, 59, 57], []
+    for lowest in (40, 72, 60, 41, 75):
+        pitches += [*riff, *rng.integers(lowest, lowest + 6, 3).tolist()]
+    notes = [
+        replace(note(i / 4, midi, seconds=0.25), string_evidence=evidence(rng.integers(2, 7), 0.5))
+        for i, midi in enumerate(pitches)
+    ]
+    played = frets(arrange(performance(notes)))
+    assert len({tuple(played[start : start + 5]) for start in range(0, len(played), 8)}) == 1
+
+
+def test_a_riff_that_clearly_moves_to_other_strings_is_written_so():
+    strings = [3, 3, 2, 2] * 2 + [5, 5, 4, 4]
+    notes = [
+        replace(note(i / 2, midi), string_evidence=evidence(string, 0.999))
+        for i, (midi, string) in enumerate(zip([57, 59, 62, 64] * 3, strings, strict=True))
+    ]
+    assert [played.string for played in arrange(performance(notes)).notes] == strings
+
+
+def test_a_bass_plays_root_fifth_and_octave_as_one_shape():
+    take = parts.arranged(parts.line(Instrument.BASS, [31, 38, 43, 38, 36, 43, 48, 43]))
+    assert frets(take) == [3, 5, 5, 5, 3, 5, 5, 5]
+
+
+def test_a_ukulele_scale_is_at_the_nut_and_leaves_the_high_g_alone():
+    take = parts.arranged(parts.line(Instrument.UKULELE, [60, 62, 64, 65, 67, 69, 71, 72]))
+    assert frets(take) == [0, 2, 0, 1, 3, 0, 2, 3]
