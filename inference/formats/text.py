@@ -1,6 +1,7 @@
 """Plain text: the summary, the chord sheet and the whole tab as a file."""
 
 from collections.abc import Iterator, Sequence
+from statistics import median_high
 from textwrap import wrap
 
 from tabbot.inference.formats.chart import (
@@ -51,7 +52,7 @@ def chord_sheet(score: Score, width: int, easy_shapes: bool = False) -> list[str
         f"{shape.name:{name_width}} {shape_text(shape)} {known_as(shape, score)}".rstrip()
         for shape in shapes
     ]
-    entry_width = max(map(len, entries), default=0)
+    entry_width = median_high(map(len, entries or [""]))  # one high shape must not widen them all
     parts = [
         _strum_lines(score, width),
         *_section_lines(score, width),

@@ -63,7 +63,8 @@ def shape_of_each_span(transcription: Transcription) -> list[Shape | None]:
     taken: set[Frets] = set()  # one grip has one name, and the commoner chord chooses first
     for chord in sorted(places, key=lambda chord: -len(places[chord])):
         grips = _grips(chord, [strums[index] for index in places[chord]], open_pitches, taken)
-        if capo_added:  # it is there to make the shapes easy, though the recording barred them
+        # A capo is there to make the shapes easy, even if the recording seems to bar them.
+        if capo_added or (part.capo and 0 in next(easy_frets(chord, open_pitches), ())):
             grips = [frets for frets in grips if 0 in frets]
         spare = (frets for frets in easy_frets(chord, open_pitches) if frets not in taken)
         if not (grips := grips or [frets for frets in [next(spare, None)] if frets]):

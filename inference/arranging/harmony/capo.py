@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from tabbot.inference.arranging.fingering.hand import pitches_of
-from tabbot.inference.arranging.fingering.standard_shapes import family, shapes_of
+from tabbot.inference.arranging.fingering.standard_shapes import StandardShape, family, shapes_of
 from tabbot.inference.arranging.harmony.naming import notes_within, strokes_of
 from tabbot.inference.music.chord import Chord, ChordSpan
 from tabbot.inference.music.performance import Note
@@ -14,11 +14,13 @@ from tabbot.inference.music.transcription import Transcription
 from tabbot.inference.music.tuning import Tuning, with_capo
 
 HIGHEST = 7  # above this a capo leaves little neck and a thin sound
+_FIRST_POSITION = 3  # frets
 _MOSTLY = 0.7  # of the time
 _WORTH_IT = 0.3  # more of the time in open shapes than without a capo
 _FULL_GRIP = 4  # notes
 _HELD = 0.3  # of the strokes on a grip's busiest pitch
 _ODD_GRIPS = 0.2  # of the time: grips that no method book has without the capo
+_DOUBT_A_FRET = 0.025  # a high capo is rare
 _STRAYS = 0.02  # of the notes may lie below the capo
 _SHORTEST = 4.0  # seconds of full grips
 
@@ -27,7 +29,8 @@ def noticed_capo(notes: Sequence[Note], chords: Sequence[ChordSpan], tuning: Tun
     """The fret at which the grips are open shapes, if some are odd without it; or else 0."""
     grips = _grips(notes, chords) if family(tuning) else {}
     total = sum(grips.values())
-    if total < _SHORTEST or len({chord.root for chord, _ in grips}) < 2:
+    named = sum(span.end - span.start for span in chords if span.chord)
+    if total < max(_SHORTEST, named / 3) or len({chord.root for chord, _ in grips}) < 2:
         return 0
 
     def share(capo: int, *, only_open: bool) -> float:
@@ -35,14 +38,20 @@ def noticed_capo(notes: Sequence[Note], chords: Sequence[ChordSpan], tuning: Tun
         return sum(
             seconds / total
             for (chord, held), seconds in grips.items()
-            if any(held <= shape for shape in _voicings(chord, open_pitches, only_open))
+            if any(
+                # The top of an open shape alone is also a small grip high on the neck.
+                held <= shape
+                and (min(held) == min(shape) or len(held) > _FULL_GRIP or not only_open)
+                for shape in _voicings(chord, open_pitches, only_open)
+            )
         )
 
     floor = sorted(note.midi for note in notes)[int(_STRAYS * len(notes))] - min(tuning)
-    needed = max(_MOSTLY, share(0, only_open=False) + _ODD_GRIPS)
+    needed = share(0, only_open=False) + _ODD_GRIPS
     frets = range(1, min(floor, HIGHEST) + 1) if needed <= 1 else ()
     shares = {capo: share(capo, only_open=True) for capo in frets}
-    return max((c for c in shares if shares[c] >= needed), key=shares.__getitem__, default=0)
+    likely = (c for c in shares if shares[c] >= max(needed, _MOSTLY + _DOUBT_A_FRET * c))
+    return max(likely, key=shares.__getitem__, default=0)
 
 
 def _grips(
@@ -86,7 +95,7 @@ def suggested_capo(transcription: Transcription) -> tuple[int, list[Chord]] | No
             chord
             for chord in seconds
             if chord.quality != "5"
-            and any(shape.open and 0 in shape.frets for shape in shapes_of(chord, open_pitches))
+            and any(_is_easy(shape) for shape in shapes_of(chord, open_pitches))
         ]
 
     shares = [sum(map(seconds.__getitem__, opened(c))) / total for c in range(HIGHEST + 1)]
@@ -96,6 +105,14 @@ def suggested_capo(transcription: Transcription) -> tuple[int, list[Chord]] | No
         return None
     best = max(helpful, key=lambda capo: shares[capo] - 0.03 * capo)
     return best, sorted(opened(best), key=lambda chord: -seconds[chord])
+
+
+def _is_easy(shape: StandardShape) -> bool:
+    return (
+        shape.open
+        and 0 in shape.frets
+        and max(fret or 0 for fret in shape.frets) <= _FIRST_POSITION
+    )
 
 
 def _is_riff(transcription: Transcription) -> bool:

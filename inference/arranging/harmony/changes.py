@@ -16,6 +16,7 @@ from tabbot.inference.music.tuning import with_capo
 
 _LONGEST_GAP = 2.0  # seconds without a chord through which the last one stays in force
 _BAR_LINE_PULL = 0.7  # of a beat: a chord is heard late when the old one rings on
+_HALF_BAR_PULL = 0.3
 _PUSH = 0.1  # of a beat: a change on the off-beat anticipates the next beat
 
 
@@ -72,14 +73,18 @@ def _on_beats(spans: list[ChordSpan], rhythm: Rhythm) -> Iterable[ChordSpan]:
     if not spans:
         return
     start, end = spans[0].start, spans[-1].end
-    beats, downbeats, period = rhythm.beats, set(rhythm.downbeats), 60 / rhythm.tempo
+    beats, period = rhythm.beats, 60 / rhythm.tempo
+    pulls = dict.fromkeys(rhythm.downbeats, _BAR_LINE_PULL)
+    for first, last in pairwise(bisect_left(beats, time) for time in rhythm.downbeats):
+        if last - first > 2 and (last - first) % 2 == 0:
+            pulls[beats[(first + last) // 2]] = _HALF_BAR_PULL
 
     def snapped(time: float) -> float:
         after = bisect_left(beats, time)
         aim = time + _PUSH * period
         beat = min(
             beats[max(after - 2, 0) : after + 2],
-            key=lambda beat: abs(beat - aim) - _BAR_LINE_PULL * period * (beat in downbeats),
+            key=lambda beat: abs(beat - aim) - period * pulls.get(beat, 0),
         )
         return beat if abs(beat - time) < 2 * period and start <= beat < end else time
 

@@ -98,6 +98,6 @@ def _effort(frets: Frets, chord: Chord, open_pitches: Tuning) -> float:
     if chord.quality == "5":
         thinness = 3 * abs(len(played) - 3) + 3 * gaps + 1.5 * played[0]
     else:
-        thinness = frets.count(None) + 1.5 * (frets[-1] is None) + gaps
+        thinness = frets.count(None) + 2.5 * (frets[-1] is None) + gaps
     missing = len(chord.pitch_classes - {pitch % 12 for pitch in pitches_of(frets, open_pitches)})
     return effort + 3 * awkward_barre + thinness + missing
