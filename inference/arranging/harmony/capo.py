@@ -20,7 +20,8 @@ _WORTH_IT = 0.3  # more of the time in open shapes than without a capo
 _FULL_GRIP = 4  # notes
 _HELD = 0.3  # of the strokes on a grip's busiest pitch
 _ODD_GRIPS = 0.2  # of the time: grips that no method book has without the capo
-_DOUBT_A_FRET = 0.025  # a high capo is rare
+_USUAL, _DOUBT_A_FRET = 5, 0.08  # a capo above that fret is rare
+_FEWEST_CHORDS = 3  # two make a vamp, which is played where it lies
 _STRAYS = 0.02  # of the notes may lie below the capo
 _SHORTEST = 4.0  # seconds of full grips
 
@@ -50,7 +51,9 @@ def noticed_capo(notes: Sequence[Note], chords: Sequence[ChordSpan], tuning: Tun
     needed = share(0, only_open=False) + _ODD_GRIPS
     frets = range(1, min(floor, HIGHEST) + 1) if needed <= 1 else ()
     shares = {capo: share(capo, only_open=True) for capo in frets}
-    likely = (c for c in shares if shares[c] >= max(needed, _MOSTLY + _DOUBT_A_FRET * c))
+    likely = (
+        c for c in shares if shares[c] >= max(needed, _MOSTLY + _DOUBT_A_FRET * max(c - _USUAL, 0))
+    )
     return max(likely, key=shares.__getitem__, default=0)
 
 
@@ -86,7 +89,7 @@ def suggested_capo(transcription: Transcription) -> tuple[int, list[Chord]] | No
         if span.chord:
             seconds[replace(span.chord, bass=None)] += span.end - span.start
     total, part = sum(seconds.values()), transcription.part
-    if part.capo or not part.instrument.plays_chords or len(seconds) < 2:
+    if part.capo or not part.instrument.plays_chords or len(seconds) < _FEWEST_CHORDS:
         return None
 
     def opened(capo: int) -> list[Chord]:
