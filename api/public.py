@@ -11,6 +11,7 @@ from tabbot.inference.corrections import (
     set_tempo,
     transpose,
 )
+from tabbot.inference.editing import bars_as_text, edit_bars
 from tabbot.inference.errors import (
     AudioError,
     ModelError,
@@ -52,9 +53,11 @@ __all__ = [
     "TabbotError",
     "Transcription",
     "Verdict",
+    "bars_as_text",
     "build_score",
     "compare",
     "dumps",
+    "edit_bars",
     "export",
     "export_comparison",
     "load_model",

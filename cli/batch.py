@@ -20,6 +20,7 @@ class Batch:
     title: str | None
     options: RenderOptions
     synthetic: bool
+    to_edit: range | None  # bars
 
     def run(self, names: Sequence[str], exports: Destination, saves: Destination | None) -> bool:
         """Whether every file succeeded."""
@@ -35,6 +36,12 @@ class Batch:
             transcription = correct(transcription)
         if saves:
             saves.write(name, storage.dumps(transcription))
+        if self.to_edit:
+            from tabbot.inference.editing import bars_as_text
+
+            text = bars_as_text(transcription, self.to_edit[0], self.to_edit[-1])
+            exports.write(name, text.encode())
+            return
         content = export(
             transcription,
             self.format,

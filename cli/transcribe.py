@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
 from functools import partial
+from pathlib import Path
 
 from tabbot.cli.batch import Batch, Correction
 from tabbot.cli.destinations import STANDARD_STREAM, Destination
@@ -18,6 +19,7 @@ from tabbot.inference.arranging.transposition import checked_transposition
 from tabbot.inference.errors import OptionError, TabbotError
 from tabbot.inference.example import EXAMPLE
 from tabbot.inference.formats import WIDE_WIDTH, Format, RenderOptions
+from tabbot.inference.formats.reading.tab_files import decoded
 from tabbot.inference.formats.storage import SUFFIX
 from tabbot.inference.music.song import parse_metre
 from tabbot.inference.music.times import check_span, parse_bars, parse_time
@@ -34,9 +36,11 @@ def transcribe(argv: Sequence[str]) -> int:
         if not names:
             raise OptionError("Name a recording to transcribe, or try --example.")
         batch = _batch(given)
+        if batch.to_edit and batch.format != Format.TEXT:
+            raise OptionError("--to-edit writes text, so give it no other format.")
         printed = batch.format in _PRINTED
         output = given.output or (STANDARD_STREAM if printed else ".")
-        kept = [*names, *([given.model] if given.model else ())]
+        kept = [*names, *given.edit, *([given.model] if given.model else ())]
         exports = Destination(output, batch.format.suffix, names, kept=kept, joined=printed)
         saves = Destination(given.save, SUFFIX, names, kept=[*kept, output]) if given.save else None
         return 0 if batch.run(names, exports, saves) else 1
@@ -87,6 +91,8 @@ def _parser() -> argparse.ArgumentParser:
     repeatable = partial(add, action="append", default=[])
     repeatable("--chord", metavar="BARS=NAME", help="rename a bar's chord, such as 3=Am7")
     repeatable("--near", metavar="BARS=FRET", help="play bars near a fret, such as 5-8=7")
+    add("--to-edit", metavar="A-B", help="write only these bars, as text with room for more notes")
+    repeatable("--edit", metavar="FILE", help="make the bars numbered in this text read as it does")
 
     add = parser.add_argument_group("layout and playback").add_argument
     add("--title", metavar="TEXT", help="the file's name if left out")
@@ -134,11 +140,13 @@ def _batch(given: argparse.Namespace) -> Batch:
             *_key_corrections(given),
             *_rhythm_corrections(given),
             *_bar_corrections(given.chord, given.near),
+            *map(_edit, given.edit),
         ],
         format=Format(given.format or format_named_by(given.output)),
         title=given.title,
         options=RenderOptions(**{name: getattr(given, name) for name in offered}),
         synthetic=given.synthetic,
+        to_edit=None if given.to_edit is None else parse_bars(given.to_edit),
     )
 
 
@@ -172,3 +180,13 @@ def _bar_corrections(chords: list[str], positions: list[str]) -> Iterator[Correc
             raise OptionError("Write --near as bars and a fret, such as 5-8=7.")
         span = parse_bars(bars)
         yield partial(corrections.play_near, first_bar=span[0], last_bar=span[-1], fret=int(fret))
+
+
+def _edit(name: str) -> Correction:
+    from tabbot.inference.editing import edit_bars  # only an edit needs the tab reader
+
+    try:
+        content = Path(name).read_bytes()
+    except OSError as error:
+        raise OptionError(f"I can't read {name}: {str(error.strerror).lower()}.") from None
+    return partial(edit_bars, text=decoded(content))

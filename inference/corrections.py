@@ -3,9 +3,9 @@
 Each one only records what was said in the transcription's `Choices`; `rearranged` derives the rest.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from math import log2
+from math import ceil, log2
 from numbers import Real
 
 from tabbot.inference.arranging.arrange import rearranged
@@ -15,12 +15,12 @@ from tabbot.inference.arranging.pace import follows_its_tempo, with_tempo
 from tabbot.inference.arranging.rhythm.edits import beats_per_found_beat, check_tempo
 from tabbot.inference.arranging.transposition import checked_transposition
 from tabbot.inference.errors import OptionError
-from tabbot.inference.music.chord import Chord, ChordSpan
-from tabbot.inference.music.score import Bar
+from tabbot.inference.music.chord import ChordSpan
+from tabbot.inference.music.score import Bar, Score
 from tabbot.inference.music.song import parse_metre
 from tabbot.inference.music.transcription import Counting, PartChoices, PositionHint, Transcription
 from tabbot.inference.music.tuning import checked_capo, parse_instrument
-from tabbot.inference.notation import build_score
+from tabbot.inference.notation.build import bar_clock, build_score
 
 _FURTHEST_MOVE = 10_000  # beats
 
@@ -46,6 +46,13 @@ def retune(
 def set_instrument(transcription: Transcription, instrument: str) -> Transcription:
     """Shows that instrument's part, or if none was heard, arranges a heard part for it."""
     return retune(transcription, instrument=parse_instrument(instrument))
+
+
+def show_part(transcription: Transcription, index: int) -> Transcription:
+    """Turns to one of the heard parts, as the player left it."""
+    if index not in range(len(transcription.parts)):
+        raise OptionError("This tab has no such part.")
+    return replace(transcription, choices=replace(transcription.choices, shown=index))
 
 
 def scale_tempo(transcription: Transcription, factor: float) -> Transcription:
@@ -87,26 +94,50 @@ def move_beat_one(transcription: Transcription, beats: int) -> Transcription:
 def rename_chord(
     transcription: Transcription, bar: int, name: str, *, as_shape: bool = False
 ) -> Transcription:
-    """Gives a whole bar one chord, or none with "N.C.".
+    """Gives a bar one chord, none with "N.C.", or several that share it, such as "C G".
 
     The name is as it sounds, or with `as_shape` as the chart has it under a capo.
     """
-    (chosen,) = _bars(transcription, bar, bar)
-    start, end = chosen.start, chosen.end
-    choices = transcription.choices
-    kept = [span for span in choices.renamed_chords if span.start < start or span.end > end]
-    renamed = (
-        *kept,
-        ChordSpan(start, end, chord_as_recorded(transcription, name, as_shape=as_shape)),
-    )
-    return rearranged(transcription, replace(choices, renamed_chords=renamed))
+    (chosen,) = chosen_bars(build_score(transcription), bar, bar)
+    names, starts = chord_names(name), [chosen.start]
+    if len(names) > 1:
+        seconds_at = bar_clock(transcription)
+        starts += (max(seconds_at(chosen, t), 0) for t in equal_shares(chosen, len(names))[1:])
+    spans = zip(starts, [*starts[1:], chosen.end], names, strict=True)
+    return with_chords(transcription, spans, as_shape=as_shape)
 
 
-def chord_as_recorded(transcription: Transcription, name: str, *, as_shape: bool) -> Chord | None:
-    """What a name stands for at the recording's pitch, at which renamings are kept."""
-    part, chord = transcription.part, parse_chord(name)
+def chord_names(text: str) -> list[str]:
+    """The names in "C G" or "C, G". "C maj7" is one."""
+    try:
+        parse_chord(text)
+    except OptionError:
+        names = text.replace(",", " ").split() or [text]
+        for name in names:
+            parse_chord(name)
+        return names
+    return [text]
+
+
+def equal_shares(bar: Bar, count: int) -> list[int]:
+    """The ticks at which some chords share a bar, each on a beat."""
+    if count > (beats := max(bar.ticks // bar.beat_ticks, 1)):
+        raise OptionError(f"Bar {bar.number} has room for one chord on each beat.")
+    return [ceil(beats * n / count) * bar.beat_ticks for n in range(count)]
+
+
+def with_chords(
+    transcription: Transcription, named: Iterable[tuple[float, float, str]], *, as_shape: bool
+) -> Transcription:
+    """Gives each stretch of seconds a chord, which is kept at the recording's pitch."""
+    part, choices = transcription.part, transcription.choices
     shift = chart_shift(part.instrument, part.tuning, part.capo) if as_shape else 0
-    return chord and chord.transposed(shift - transcription.choices.transpose)
+    spans = list(choices.renamed_chords)
+    for start, end, name in named:
+        chord = parse_chord(name)
+        spans = [span for span in spans if span.start < start or span.end > end]
+        spans.append(ChordSpan(start, end, chord and chord.transposed(shift - choices.transpose)))
+    return rearranged(transcription, replace(choices, renamed_chords=tuple(spans)))
 
 
 def transpose(transcription: Transcription, semitones: int) -> Transcription:
@@ -124,7 +155,8 @@ def play_near(
     if fret not in range(highest + 1):
         raise OptionError(f"The fret must be between 0 and {highest}.")
     # The notes mark the stretch, since a bar's first note may come just before its bar line.
-    columns = [c for bar in _bars(transcription, first_bar, last_bar) for c in bar.columns]
+    bars = chosen_bars(build_score(transcription), first_bar, last_bar)
+    columns = [column for bar in bars for column in bar.columns]
     onsets = [note.onset for column in columns if not column.tied for note in column.notes]
     if not onsets:
         raise OptionError("There are no notes in those bars.")
@@ -132,7 +164,13 @@ def play_near(
     wanted = _part_choices(transcription)
     kept = [hint for hint in wanted.position_hints if hint.start < start or hint.end > end]
     hints = (*kept, PositionHint(start, end, int(fret)))
-    return _with_part_choices(transcription, replace(wanted, position_hints=hints))
+    edits = tuple(
+        replace(edit, fingered_for=None)
+        if any(start <= strike.onset <= end for strike in edit.strikes)
+        else edit
+        for edit in wanted.edits
+    )
+    return _with_part_choices(transcription, replace(wanted, position_hints=hints, edits=edits))
 
 
 def _recounted(transcription: Transcription, counting: Counting) -> Transcription:
@@ -147,9 +185,9 @@ def _with_part_choices(transcription: Transcription, wanted: PartChoices) -> Tra
     return rearranged(transcription, transcription.choices.with_part(wanted))
 
 
-def _bars(transcription: Transcription, first: int, last: int) -> list[Bar]:
+def chosen_bars(score: Score, first: int, last: int) -> list[Bar]:
     """Bars by the numbers that the tab prints."""
-    bars = {bar.number: bar for bar in build_score(transcription).bars}
+    bars = {bar.number: bar for bar in score.bars}
     if not bars:
         raise OptionError("This tab has no bars to correct.")
     for number in (first, last):

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from tabbot.inference.arranging.adaptation import adapted
+from tabbot.inference.arranging.edited import merged, with_pitches, with_strings
 from tabbot.inference.arranging.fingering.completion import completed
 from tabbot.inference.arranging.fingering.decoder import finger
 from tabbot.inference.arranging.fingering.tuning_detection import detect_tuning
@@ -137,7 +138,16 @@ def _part(
         dead_notes=heard.dead_notes,
         tuning_detected=bool(own_tuning) and not (wanted.tuning or heard.written),
     )
-    if instrument != heard.instrument or choices.transpose:
+    arranged, setup = instrument != heard.instrument, (part.tuning, part.capo, choices.transpose)
+    as_typed = [edit for edit in wanted.edits if edit.fingered_for == setup]
+    refingered = [edit for edit in wanted.edits if edit.fingered_for != setup]
+    inherited = choices.edits_as_heard(index) if arranged else ()
+    notes = with_pitches(heard.notes, inherited if arranged else refingered, choices.transpose)
+    heard = replace(heard, notes=notes)
+    if arranged or choices.transpose:
         notes, adaptation = adapted(heard.notes, part, chords)
+        notes = with_pitches(notes, refingered if arranged else (), choices.transpose)
         heard, part = replace(heard, notes=notes), replace(part, adaptation=adaptation)
-    return replace(part, notes=finger(heard, part, heard_chords, wanted.position_hints))
+    part = replace(part, notes=finger(heard, part, heard_chords, wanted.position_hints))
+    edits = merged(inherited, wanted.edits) if inherited else wanted.edits
+    return with_strings(part, edits, as_typed)

@@ -1,8 +1,9 @@
 """The monospace tab: whole systems of ASCII lines that never need wrapping."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
+from math import ceil, gcd, lcm
 from statistics import median_high
 from textwrap import wrap
 
@@ -87,6 +88,27 @@ def _lines(bars: Iterable[list[_Piece]], score: Score, room: int) -> list[list[_
             lines[-1].append(piece)
             left -= piece.width + piece.closed
     return lines
+
+
+def roomy_bar(measure: Measure, score: Score) -> str:
+    """One bar to edit: every stop is at its exact share of its beat, with room for more notes."""
+    bar, beat = measure.bar, measure.bar.beat_ticks
+    stops, placed, x = _stops(measure), [], _MARGIN
+    for start in range(0, bar.ticks, beat):
+        inside = [stop for stop in stops if 0 <= stop.tick - start < beat]
+        parts = beat // gcd(beat, *(stop.tick - start for stop in inside))
+        parts = lcm(parts, 6 if bar.metre.compound else 1 if parts % 3 == 0 else 4)
+        ends = [*(stop.tick for stop in inside[1:]), start + beat]
+        needed = max(
+            (max(stop.width, len(stop.chord)) + 1) * beat / (end - stop.tick)
+            for stop, end in zip(inside, ends, strict=True)
+        )
+        width = parts * max(ceil(max(needed, _SIXTEENTHS) / parts), 2)
+        placed += [(x + (stop.tick - start) * width // beat, stop) for stop in inside]
+        x += width
+    gutter = max(map(len, score.string_names)) + 1
+    piece = _Piece(placed, x, f"[{bar.number}]", True, "")
+    return _system([piece], replace(score, free_time=False), gutter, gutter + x + _SIXTEENTHS, ())
 
 
 def legend_entries(score: Score) -> list[str]:

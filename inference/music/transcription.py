@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from tabbot.inference.music.chord import ChordSpan
+from tabbot.inference.music.edit import Edit
 from tabbot.inference.music.instrument import Instrument, Tuning
 from tabbot.inference.music.performance import Note, Performance
 from tabbot.inference.music.song import Key, Metre, Rhythm, Song
@@ -26,6 +27,7 @@ class PartChoices:
     tuning: Tuning | None = None
     capo: int | None = None
     position_hints: tuple[PositionHint, ...] = ()
+    edits: tuple[Edit, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +54,11 @@ class Choices:
 
     def for_part(self, index: int) -> PartChoices:
         return next((one for one in self.parts[::-1] if one.part == index), PartChoices(index))
+
+    def edits_as_heard(self, index: int) -> tuple[Edit, ...]:
+        """Those of a part on its own instrument, which carry into an arrangement for another."""
+        own = (one.edits for one in self.parts if (one.part, one.instrument) == (index, None))
+        return next(own, ())
 
     def with_part(self, wanted: PartChoices) -> "Choices":
         """What was said of the part on other instruments is kept, for a return to one of them."""
@@ -80,6 +87,7 @@ class Part:
     dead_notes: tuple[float, ...] = ()
     tuning_detected: bool = False  # worked out rather than given
     adaptation: Adaptation = Adaptation()
+    edits: tuple[Edit, ...] = ()  # that its notes hold
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,7 @@
 """From a transcription to its score."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -18,11 +18,12 @@ from tabbot.inference.music.score import Bar, ChordMark, Column, Score
 from tabbot.inference.music.transcription import Transcription
 from tabbot.inference.music.tuning import string_names, tuning_name
 from tabbot.inference.notation.columns import lay_out
+from tabbot.inference.notation.edited import strikes_of, with_typed_ticks
 from tabbot.inference.notation.grid import Grid, GridBar, make_grid
 from tabbot.inference.notation.quantise import quantise
 from tabbot.inference.notation.remarks import is_doubtful, take_remarks
 from tabbot.inference.notation.steadiness import steadiness
-from tabbot.inference.notation.strikes import Strike, find_strikes
+from tabbot.inference.notation.strikes import Strike
 from tabbot.inference.notation.timing import with_changes_marked, with_played_tempos
 from tabbot.inference.notation.values import split_values
 from tabbot.inference.notation.written import keeps_written_bars, written_bars
@@ -46,6 +47,19 @@ def build_tracks(transcription: Transcription, *, title: str = "") -> list[Score
     return _scores([transcription, *others], title)
 
 
+def bar_clock(transcription: Transcription) -> Callable[[Bar, float], float]:
+    """Gives the seconds at a tick of a bar. They are negative where it began before the file."""
+    if keeps_written_bars(transcription):
+        return lambda bar, tick: bar.start + (bar.end - bar.start) * tick / bar.ticks
+    grid = _grid(transcription, strikes_of(transcription.part))
+
+    def seconds_at(bar: Bar, tick: float) -> float:
+        start, end = grid.ticks_at([bar.start, bar.end]).round()
+        return grid.time_of((start if bar.start else end - bar.ticks) + tick)
+
+    return seconds_at
+
+
 def _scores(views: Sequence[Transcription], title: str) -> list[Score]:
     """`views` are one transcription, each showing another part."""
     if keeps_written_bars(views[0]):
@@ -53,11 +67,8 @@ def _scores(views: Sequence[Transcription], title: str) -> list[Score]:
             _score(view, title, ((bar, bar.end - bar.start) for bar in written_bars(view)))
             for view in views
         ]
-    performance = views[0].performance
-    parts = [view.part for view in views]
-    strikes = [find_strikes(part.notes, part.dead_notes, len(part.tuning)) for part in parts]
-    times = [strike.centre for some in strikes for strike in some] or [performance.start]
-    grid = make_grid(views[0].rhythm, min(times), max(*times, performance.end))
+    strikes = [strikes_of(view.part) for view in views]
+    grid = _grid(views[0], [strike for some in strikes for strike in some])
     laid_out = [_laid_out(view, some, grid) for view, some in zip(views, strikes, strict=True)]
     places = sorted({place for _, sounding in laid_out for place in sounding})
     lead_in = min(sounding[places[0]][0].tick for _, sounding in laid_out if places[0] in sounding)
@@ -71,6 +82,12 @@ def _scores(views: Sequence[Transcription], title: str) -> list[Score]:
     return scores
 
 
+def _grid(transcription: Transcription, strikes: Sequence[Strike]) -> Grid:
+    performance = transcription.performance
+    times = [strike.centre for strike in strikes] or [performance.start]
+    return make_grid(transcription.rhythm, min(times), max(*times, performance.end))
+
+
 def _laid_out(
     transcription: Transcription, strikes: list[Strike], grid: Grid
 ) -> tuple[list[int], dict[int, list[Column]]]:
@@ -81,6 +98,7 @@ def _laid_out(
     written = transcription.performance.written  # one without bars has its timing as played
     exact = transcription.performance.rhythm is not None and not (written and not written.bars)
     ticks = quantise(times, grid, swing=rhythm.swing, free_time=rhythm.free_time, exact=exact)
+    ticks = with_typed_ticks(ticks, strikes, grid)
     sounding = lay_out(strikes, ticks, grid)
     if transcription.performance.ensemble and any(span.chord for span in transcription.chords):
         sounding = _empty_bars(transcription, grid) | sounding  # the song goes on without the part

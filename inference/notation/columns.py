@@ -82,13 +82,13 @@ def _strokes(strikes: list[Strike], ticks: list[int], grid: Grid) -> Iterator[St
     in_sixteenths = sum(offbeat) > len(offbeat) / 8
     for strike, tick in zip(strikes, ticks, strict=True):
         if (bar := strums.get(tick)) is None:
-            yield None
+            yield strike.stroke
             continue
         swing_of_the_hand = (
             _half_beat(bar) if in_sixteenths or bar.metre.compound else bar.beat_ticks
         )
         expected = Stroke.UP if (tick - bar.line) % swing_of_the_hand else Stroke.DOWN
-        yield heard_stroke(strike) or expected
+        yield strike.stroke or heard_stroke(strike) or expected
 
 
 def _half_beat(bar: GridBar) -> int:

@@ -75,7 +75,10 @@ class Grid:
 
     def seconds_at(self, tick: int) -> float:
         """Never before the start of the file, though a first bar may begin there."""
-        return max(float(np.interp(tick, self.written, self.times)), 0.0)
+        return max(self.time_of(tick), 0.0)
+
+    def time_of(self, tick: float) -> float:
+        return float(np.interp(tick, self.written, self.times))
 
     def seconds_between(self, start: int, end: int) -> float | None:
         """None past the last beat."""

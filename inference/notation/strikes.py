@@ -22,6 +22,8 @@ class Strike:
     notes: tuple[Note, ...] = ()
     dead_strings: tuple[int, ...] = ()
     let_ring: bool = False
+    stroke: Stroke | None = None  # where the player gave it
+    written: float | None = None  # the time at which the player typed it
 
     @property
     def strings(self) -> tuple[int, ...]:

@@ -8,15 +8,18 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
+from tabbot.inference.arranging.edited import is_replaced
 from tabbot.inference.arranging.harmony import chart_name
 from tabbot.inference.music.performance import Note
 from tabbot.inference.music.score import Bar, ChordMark, Column, Stroke, beat_ticks
-from tabbot.inference.music.transcription import Transcription
+from tabbot.inference.music.transcription import Part, Transcription
 from tabbot.inference.music.written import Written, WrittenStrike
+from tabbot.inference.notation.edited import edited_strikes
 from tabbot.inference.notation.values import PLAIN, TRIPLET, split_values
 
 _ONE_VALUE = {*PLAIN, *TRIPLET, 32, 64}
 _SAME_TIME = 1e-4  # seconds
+_SHORTEST_TYPED = 6  # ticks, of a note or a rest that an edit leaves room for
 
 
 def keeps_written_bars(transcription: Transcription) -> bool:
@@ -30,10 +33,10 @@ def keeps_written_bars(transcription: Transcription) -> bool:
 def written_bars(transcription: Transcription) -> Iterator[Bar]:
     written = transcription.performance.written or Written()
     edges = list(accumulate((bar.ticks for bar in written.bars), initial=0))
-    strikes = _strikes(transcription)
     known = dict(
         zip([*(bar.start for bar in written.bars), written.bars[-1].end], edges, strict=True)
     )
+    strikes = _strikes(transcription, known)
     known |= {strike.onset: strike.tick for strike, _ in strikes}
     times, ticks = np.array(sorted(known.items())).T
     beats = [beat_ticks(bar.metre) for bar in written.bars]
@@ -52,13 +55,19 @@ def written_bars(transcription: Transcription) -> Iterator[Bar]:
         yield Bar(number, bar.ticks, bar.start, bar.end, *music, tempo=bar.tempo, metre=bar.metre)
 
 
-def _strikes(transcription: Transcription) -> list[tuple[WrittenStrike, tuple[Note, ...]]]:
-    """Each with its notes as they are now fingered."""
+def _strikes(
+    transcription: Transcription, lines: dict[float, int]
+) -> list[tuple[WrittenStrike, tuple[Note, ...]]]:
+    """Each with its notes as they are now fingered. `lines` has the tick of each bar line."""
     if not transcription.parts:
         return []
     strikes = transcription.performance.parts[transcription.choices.shown].strikes
     count = len(transcription.tuning)
     strikes = tuple(_on_strings(strike, count) for strike in strikes)
+    if edits := transcription.part.edits:
+        replaced = is_replaced(edits)
+        kept = [one for one in strikes if not replaced(one.onset)]
+        strikes = tuple(_with_edited(kept, transcription.part, lines))
     onsets = [strike.onset for strike in strikes]
     notes = defaultdict(list)
     for note in transcription.notes:
@@ -72,6 +81,24 @@ def _on_strings(strike: WrittenStrike, count: int) -> WrittenStrike:
         return strike
     strings = {min(max(string, 1), count) for string in strike.dead_strings}
     return replace(strike, dead_strings=tuple(sorted(strings)))
+
+
+def _with_edited(
+    kept: list[WrittenStrike], part: Part, lines: dict[float, int]
+) -> Iterator[WrittenStrike]:
+    """No strike lasts into the next."""
+    times, ticks = list(lines), list(lines.values())
+    for one, notes, dead in edited_strikes(part):
+        end = max((note.offset for note in notes), default=one.time)
+        tick, stop = map(round, np.interp((one.time, end), times, ticks).tolist())
+        length = max(_SHORTEST_TYPED * round(stop / _SHORTEST_TYPED) - tick, _SHORTEST_TYPED)
+        kept.append(WrittenStrike(one.onset, tick, length, dead, one.stroke, one.let_ring))
+    kept.sort(key=lambda one: one.onset)
+    for strike, stop in zip(kept, [*(one.tick for one in kept[1:]), ticks[-1]], strict=False):
+        room = stop - strike.tick
+        yield replace(
+            strike, ticks=strike.ticks if room >= strike.ticks + _SHORTEST_TYPED else room
+        )
 
 
 def _columns(

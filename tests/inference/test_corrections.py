@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from tabbot.inference import corrections
 from tabbot.inference.arranging.arrange import arrange
+from tabbot.inference.editing import bars_as_text, edit_bars
 from tabbot.inference.errors import OptionError
 from tabbot.inference.formats import export
 from tabbot.inference.formats.storage import dumps, loads
@@ -127,6 +128,7 @@ def test_no_correction_undoes_another_in_any_order(song, data, bpm, metre, beats
         partial(corrections.retune, capo=2),
     ]
     start = corrections.play_near(corrections.rename_chord(song, 2, "Am7"), 3, 3, 7)
+    start = edit_bars(start, bars_as_text(start, 1).replace("e|-3", "e|-10"))
     one, other = (
         reduce(lambda take, step: loads(dumps(step(take))), order, start)
         for order in (steps, data.draw(st.permutations(steps)))
@@ -136,6 +138,8 @@ def test_no_correction_undoes_another_in_any_order(song, data, bpm, metre, beats
     assert (one.tuning, one.capo) == (TUNINGS["Drop D"], 2)
     assert any("Gm7" in bar for bar in names(one))  # Am7 under the capo
     assert one.choices.for_part(0).position_hints == start.choices.for_part(0).position_hints
+    assert [note.midi for note in one.notes if note.onset < 0.25][-1] == 74  # the edit
+    assert len(one.notes) == len(song.notes)
     found = one.found_rhythm
     moved = one.rhythm.beats.index(one.rhythm.downbeats[0]) - found.beats.index(found.downbeats[0])
     assert (moved - beats) % one.rhythm.metre.beats_per_bar == 0

@@ -21,7 +21,7 @@ _WORDS = re.compile(
 _FRET = r"(?:1\d|2[0-4]|\d|(?<=-)O(?=-))"
 _NOTE = re.compile(
     rf"(?P<dead>[xX])|(?P<open>[<\[])?(?P<fret>{_FRET})(?P<close>[>\]]|\*(?!\|))?\)?"
-    rf"(?P<bend>(?:p?b|\^(?!\d))[(\[]?(?:(?P<steps>1/[24]|½|¼|full)|(?P<to>{_FRET})(?:\.\d+)?)?[)\]]?"
+    rf"(?P<bend>(?:p?b|\^(?!\d))[(\[]?(?:(?P<steps>1/[24]|½|¼|full)|(?P<to>2[5-7]|{_FRET})(?:\.\d+)?)?[)\]]?"
     rf"(?P<release>-{{0,2}}r\(?{_FRET}?\)?)?)?(?P<vibrato>-?[~v]+)?"
 )
 _LINKS = dict.fromkeys("hHpP^tT", Technique.LEGATO) | dict.fromkeys("/\\sS", Technique.SLIDE)
@@ -184,7 +184,7 @@ def _notes(body: str, start: int, end: int, string: int) -> Iterator[tuple[int, 
             note.bend_released = bool(note.bend and match["release"])
         if match["vibrato"]:
             note.marks |= {Technique.VIBRATO}
-        yield match.start("fret") - start, match.end("fret") - 1 - start, note
+        yield match.start() - start, match.end("fret") - 1 - start, note
 
 
 def _strikes(notes: list[tuple[int, int, SheetNote]]) -> Iterator[tuple[int, list[SheetNote]]]:

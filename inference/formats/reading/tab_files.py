@@ -131,13 +131,13 @@ def _kind(head: bytes) -> str | None:
     for kind, signature in _KINDS.items():
         if re.match(signature, head, re.DOTALL):
             return kind
-    text = _decoded(head).lstrip()
+    text = decoded(head).lstrip()
     if not text or _CONTROL.search(text):
         return None
     return "xml" if re.match(r"<(\?xml|!DOCTYPE score|score-|GPIF)", text) else "text"
 
 
-def _decoded(content: bytes) -> str:
+def decoded(content: bytes) -> str:
     # JSON's rule knows every byte-order mark. What it garbles of older encodings is only lyrics.
     return content.decode(json.detect_encoding(content), errors="replace")
 
@@ -162,7 +162,7 @@ def _performance(
             return reader.read(content)
         is_text = kind == "text"
         sheet = (
-            reader.read(_decoded(content), instrument, tuning) if is_text else reader.read(content)
+            reader.read(decoded(content), instrument, tuning) if is_text else reader.read(content)
         )
     return performance_of(sheet, start, math.inf if end is None else end) if sheet else None
 

@@ -77,7 +77,7 @@ def read(
         instrument: Whose staves to read, if there are several kinds.
         tuning: That of a tab which does not give its own.
     """
-    return _read(_tidy(text), instrument, tuning, None)
+    return _read(tidy(text), instrument, tuning, None)
 
 
 def read_bars(text: str, instrument: Instrument, tuning: Tuning, metre: Metre) -> Sheet | None:
@@ -85,7 +85,7 @@ def read_bars(text: str, instrument: Instrument, tuning: Tuning, metre: Metre) -
 
     Places come from the row of `[1]` and dots above a staff if it is there, or else from spacing.
     """
-    return _read(_tidy(text), instrument, tuning, metre)
+    return _read(tidy(text), instrument, tuning, metre)
 
 
 def _read(
@@ -142,7 +142,7 @@ def _read(
     )
 
 
-def _tidy(text: str) -> list[str]:
+def tidy(text: str) -> list[str]:
     unwrapped = _RECALL.sub(lambda match: " ".join(match[0].split()), text)
     lines = _MARKUP.sub("", unwrapped.translate(_LOOKALIKES)).splitlines()
     lines = [line[:_LONGEST_LINE].expandtabs().rstrip() for line in lines]

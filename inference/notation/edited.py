@@ -1,0 +1,71 @@
+"""Edited bars are written as they were typed, not worked out from their timing."""
+
+from collections.abc import Iterator, Sequence
+
+from tabbot.inference.music.edit import EditedStrike
+from tabbot.inference.music.performance import Note
+from tabbot.inference.music.score import Stroke
+from tabbot.inference.music.transcription import Part
+from tabbot.inference.notation.grid import Grid
+from tabbot.inference.notation.strikes import Strike, find_strikes
+
+_ON_A_TICK = 1e-3
+
+
+def strikes_of(part: Part) -> list[Strike]:
+    """In time order."""
+    typed = list(_typed(part))
+    if not typed:
+        return find_strikes(part.notes, part.dead_notes, len(part.tuning))
+    onsets = {one.onset for strike in typed for one in (strike, *strike.notes)}
+    notes = [note for note in part.notes if note.onset not in onsets]
+    dead = [time for time in part.dead_notes if time not in onsets]
+    heard = find_strikes(notes, dead, len(part.tuning))
+    return sorted([*heard, *typed], key=lambda strike: strike.onset)
+
+
+def edited_strikes(part: Part) -> Iterator[tuple[EditedStrike, tuple[Note, ...], tuple[int, ...]]]:
+    """Each with its notes as they are now fingered, and the dead strings that the part has."""
+    strikes = [strike for edit in part.edits for strike in edit.strikes]
+    homes = {note.onset: index for index, one in enumerate(strikes) for note in one.notes}
+    # Two strikes may have notes of the same onset.
+    exact = {(n.onset, n.midi): index for index, one in enumerate(strikes) for n in one.notes}
+    notes: list[list[Note]] = [[] for _ in strikes]
+    for note in part.notes if homes else ():
+        if note.onset in homes:
+            notes[exact.get((note.onset, note.midi), homes[note.onset])].append(note)
+    for strike, now in zip(strikes, notes, strict=True):
+        dead = {min(string, len(part.tuning)) for string in strike.dead_strings}
+        if now or dead:
+            yield strike, tuple(sorted(now, key=lambda note: note.midi)), tuple(sorted(dead))
+
+
+def with_typed_ticks(ticks: list[int], strikes: Sequence[Strike], grid: Grid) -> list[int]:
+    """Still rising. Once the beats have been found anew, a typed place may be on no tick."""
+    typed = {i: one.written for i, one in enumerate(strikes) if one.written is not None}
+    if not typed:
+        return ticks
+    places = zip(typed, grid.ticks_at(list(typed.values())).tolist(), strict=True)
+    fixed = {i: round(tick) for i, tick in places if abs(tick - round(tick)) < _ON_A_TICK}
+    ticks = [fixed.get(index, tick) for index, tick in enumerate(ticks)]
+    for index in reversed(range(len(ticks) - 1)):
+        if index not in fixed:
+            ticks[index] = min(ticks[index], ticks[index + 1] - 1)
+    for index in range(1, len(ticks)):
+        ticks[index] = max(ticks[index], ticks[index - 1] + 1)
+    return ticks
+
+
+def _typed(part: Part) -> Iterator[Strike]:
+    for strike, notes, dead in edited_strikes(part):
+        onsets = [note.onset for note in notes] or [strike.onset]
+        yield Strike(
+            strike.onset,
+            centre=sum(onsets) / len(onsets),
+            offset=max((note.offset for note in notes), default=strike.onset),
+            notes=notes,
+            dead_strings=dead,
+            let_ring=strike.let_ring,
+            stroke=Stroke(strike.stroke) if strike.stroke else None,
+            written=strike.time,
+        )
