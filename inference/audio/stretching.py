@@ -9,6 +9,7 @@ import av
 import numpy as np
 
 _SLOWEST_STEP = 0.5  # that one atempo filter takes
+_LEAD = 0.026  # seconds, half of its window: an attack comes early by that window's stretch
 
 
 def stretched(blocks: Iterable[np.ndarray], rate: int, speed: float) -> Iterator[np.ndarray]:
@@ -25,6 +26,8 @@ def stretched(blocks: Iterable[np.ndarray], rate: int, speed: float) -> Iterator
         *(graph.add("atempo", str(step)) for step in steps),
         graph.add("abuffersink"),
     ).configure()
+    if speed < 1:
+        yield np.zeros(round(_LEAD * (1 / speed - 1) * rate) + 1, np.float32)
     for block in blocks:
         frame = av.AudioFrame.from_ndarray(
             np.ascontiguousarray(block, np.float32)[None], format="flt", layout="mono"

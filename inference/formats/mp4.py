@@ -70,8 +70,9 @@ def _video(score: Score, sound: Soundtrack, options: RenderOptions) -> bytes:
         video.metadata["handler_name"] = _SIGNATURE  # this comes first, however long the index
         video.codec_context.thread_count = 1
         video.codec_context.options = {
-            "preset": "superfast",
-            "tune": "zerolatency",
+            # Short of bits, a look ahead spends them on the frets, which stay on screen.
+            "preset": "superfast" if rate == _FRAME_RATE else "veryfast",
+            "bf": "0",
             "crf": "27",
             "maxrate": str(for_picture),
             "bufsize": str(_BUFFER * for_picture),

@@ -22,6 +22,7 @@ _MOST_SENTENCES = 3
 _MOST_BARS_NAMED = 4
 _MOST_UNSURE = 0.25  # of the notes
 _UNEVEN = 0.04  # seconds from the pulse, on average
+_PLAINLY_OFF = 0.07  # seconds, for one note
 _SLOW_CHANGE = 0.2  # seconds
 _STRUM = 0.08  # seconds
 _QUARTER_TONE = 30  # cents from which the nearest semitone may not be the one meant
@@ -149,6 +150,13 @@ def _timing(comparison: Comparison) -> Iterator[str]:
         how = "is uneven" if abs(lean) < OFF_BEAT else "drags" if lean > 0 else "rushes"
         milliseconds = 10 * round(100 * off[worst[0]])
         yield f"{_places(worst[:1], score)} {how}, by about {milliseconds} ms."
+    elif lates:
+        late, bar = max(
+            ((late, bar) for bar in lates for late in lates[bar]), key=lambda pair: abs(pair[0])
+        )
+        if abs(late) > _PLAINLY_OFF:
+            side = "late" if late > 0 else "early"
+            yield f"{_places([bar], score)}: a note is about {10 * round(100 * abs(late))} ms {side}."
 
 
 def _places(numbers: Iterable[int], score: Score) -> str:
