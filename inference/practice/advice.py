@@ -155,8 +155,8 @@ def _timing(comparison: Comparison) -> Iterator[str]:
             ((late, bar) for bar in lates for late in lates[bar]), key=lambda pair: abs(pair[0])
         )
         if abs(late) > _PLAINLY_OFF:
-            side = "late" if late > 0 else "early"
-            yield f"{_places([bar], score)}: a note is about {10 * round(100 * abs(late))} ms {side}."
+            side, milliseconds = "late" if late > 0 else "early", 10 * round(100 * abs(late))
+            yield f"{_places([bar], score)}: a note is about {milliseconds} ms {side}."
 
 
 def _places(numbers: Iterable[int], score: Score) -> str:
