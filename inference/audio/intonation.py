@@ -7,6 +7,8 @@ from tabbot.inference.music.constants import SAMPLE_RATE
 _FRAME = 4096
 _FRAMES_HEARD = 40
 _BINS = slice(15, 280)  # 80 to 1,500 Hz: higher partials are stretched sharp
+_HUM = np.outer((50, 60), range(2, 7)).ravel()  # Hz, and far from the pitches of a tuned guitar
+_HUM_WIDTH = 0.6
 _LEAST_AGREEMENT = 0.2  # noise and speech have peaks at every pitch
 
 
@@ -21,7 +23,9 @@ def cents_off(samples: np.ndarray) -> float:
     peaks = np.nonzero((centre > below) & (centre > above) & prominent)
     low, top, high = np.log(below[peaks]), np.log(centre[peaks]), np.log(above[peaks])
     bins = _BINS.start + 1 + peaks[1] + (low - high) / (2 * (low - 2 * top + high) - 1e-9)
-    semitones = 12 * np.log2(bins * SAMPLE_RATE / _FRAME / 440)
-    weights = np.sqrt(centre[peaks])
+    hertz = bins * SAMPLE_RATE / _FRAME
+    semitones = 12 * np.log2(hertz / 440)
+    hum = (np.abs(hertz[:, None] - _HUM) < _HUM_WIDTH).any(axis=1)
+    weights = np.sqrt(centre[peaks]) * ~hum
     mean = np.sum(weights * np.exp(2j * np.pi * semitones)) / (weights.sum() + 1e-12)
     return float(np.angle(mean) / (2 * np.pi) * 100) if abs(mean) > _LEAST_AGREEMENT else 0.0

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.signal import resample_poly
 
-from tabbot.inference.music.constants import SAMPLE_RATE, STRINGS
+from tabbot.inference.music.chord import Chord, ChordSpan
+from tabbot.inference.music.constants import SAMPLE_RATE, STANDARD_TUNING, STRINGS
 from tabbot.inference.music.performance import SLURS, Technique
 from tabbot.training.networks.multitask.targets import CLIP_SAMPLES, Labels, draw_targets
 from tabbot.training.synthesis.chance import Rng, between, log_uniform, pick, pick_weighted
@@ -14,7 +15,7 @@ from tabbot.training.synthesis.composing import compose, compose_for_bass, compo
 from tabbot.training.synthesis.composing.bass import bass_line
 from tabbot.training.synthesis.composing.lines import slur
 from tabbot.training.synthesis.corpus import Corpus, Kind, Sound
-from tabbot.training.synthesis.piece import Piece
+from tabbot.training.synthesis.piece import Piece, PlayedNote
 from tabbot.training.synthesis.rendering import (
     accompaniment,
     any_instrument,
@@ -35,7 +36,8 @@ _SOURCES = {
     Kind.TAKE: 0.09,
     Kind.REBUILT_TAKE: 0.1,
     "annotated": 0.19,
-    "composed": 0.36,
+    "composed": 0.33,
+    "chugs": 0.04,
     "bass": 0.08,
     "ukulele": 0.035,
     "backing": 0.025,
@@ -44,6 +46,7 @@ _SOURCES = {
 }
 _BAND_SHARE = 0.25
 _OVERDUB_SHARE = 0.15
+_MUTED = frozenset({Technique.PALM_MUTE})
 _DETUNE_CENTS = 9  # serving corrects larger offsets before the network hears them
 _TAKE_SHIFTS = {0: 16, 1: 3, -1: 3, 2: 2, -2: 2, 3: 1, -3: 1, 4: 0.5, -4: 0.5, -5: 0.5, 5: 0.3}
 _AMPED_SHARE = {"electric": 0.55, "steel": 0.25, "nylon": 0.08, "bass": 0.15}
@@ -111,6 +114,10 @@ def _lead(source: str | None, corpus: Corpus, rng: Rng) -> Track:
         return _rendered(_composed(compose_for_bass, rng), corpus, rng)
     if source == "ukulele":
         return _rendered(_composed(compose_for_ukulele, rng), corpus, rng)
+    if source == "chugs":
+        piece = _chugs(rng)
+        dry = render(piece, any_instrument("guitar", corpus, rng), SECONDS, rng, corpus=corpus)
+        return Labels(piece, strings=0.2), effects.real_amplifier(dry, rng, corpus, boosted=0.9)
     annotated = source == "annotated" and bool(corpus.pieces)
     piece = _annotated(corpus, rng) if annotated else _composed(compose, rng)
     if source == "other":
@@ -132,10 +139,30 @@ def _lead(source: str | None, corpus: Corpus, rng: Rng) -> Track:
     ), audio
 
 
+def _chugs(rng: Rng) -> Piece:
+    """Muted power chords with silence between them, where no neighbour shows what they are."""
+    piece = Piece(tuning=tuple(p - 2 * (p < 45) for p in STANDARD_TUNING))
+    onset, pause = rng.uniform(0.1, 2), pick(rng, (0.6, 1.5, 4.0))
+    while onset < SECONDS:
+        low, fret, end = (
+            pick(rng, (6, 6, 6, 5)),
+            between(rng, 0, 14),
+            onset + rng.uniform(0.15, 0.4),
+        )
+        root, gap = piece.tuning[-low] + fret, log_uniform(rng, 0.002, 0.02)
+        piece.notes += [
+            PlayedNote(onset + gap * i, end, root + step, low - i, rng.normal(-2 * i, 2), _MUTED)
+            for i, step in enumerate((0, 7, 12)[: between(rng, 2, 3)])
+        ]
+        piece.chords.append(ChordSpan(onset, end, Chord(root % 12, "5")))
+        onset = end + pause * rng.uniform(0.3, 1)
+    return piece.cropped(0, SECONDS)
+
+
 def _mute(piece: Piece) -> None:
     """Lines on any string can be palm-muted, not only riffs on the low ones."""
     for note in piece.notes:
-        note.marks, note.bend = frozenset({Technique.PALM_MUTE}), None
+        note.marks, note.bend = _MUTED, None
         note.offset = min(note.offset, note.onset + 0.2)
 
 
@@ -288,8 +315,8 @@ def _through_recorder(audio: np.ndarray, rng: Rng, corpus: Corpus) -> np.ndarray
     )
     audio = effects.at_unit_level(filtered(audio, tone, tuple(impulses)))
     audio += effects.hiss(rng, len(audio)) * np.float32(gain_of(rng.uniform(-75, -24)))
-    if rng.random() < 0.17:
-        audio += effects.hum(rng, len(audio)) * np.float32(gain_of(rng.uniform(-45, -10)))
+    if rng.random() < 0.17:  # beside a quiet pickup it can be as loud as the playing
+        audio += effects.hum(rng, len(audio)) * np.float32(gain_of(rng.triangular(-45, 3, 3)))
     if rng.random() < 0.05:
         audio += effects.bang(rng, len(audio))
     if rng.random() < 0.1:

@@ -1,6 +1,7 @@
 """What stands between the strings and the file: pedals, amps, rooms and recorders."""
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d
 from scipy.signal import lfilter
 
 from tabbot.inference.audio.level import playing_level
@@ -34,17 +35,25 @@ def amplifier(samples: np.ndarray, rng: Rng, drive: float) -> np.ndarray:
     return filtered(clipped, cabinet * random_curve(rng, len(CURVE_HERTZ), 3, 30))
 
 
-def real_amplifier(samples: np.ndarray, rng: Rng, corpus: Corpus) -> np.ndarray:
-    """A captured amp or pedal into a recorded cabinet; the plain model if there are no captures."""
+def real_amplifier(
+    samples: np.ndarray, rng: Rng, corpus: Corpus, boosted: float = 0.2
+) -> np.ndarray:
+    """A captured amp or pedal into a recorded cabinet; the plain model if there are no captures.
+
+    `boosted` is the chance of an overdrive in front and a noise gate behind, as in metal.
+    """
     capture, cabinet = corpus.sound(Kind.AMP, rng), corpus.sound(Kind.CABINET, rng)
     if capture is None:
         return amplifier(samples, rng, log_uniform(rng, 0.8, 50))
-    noisy = at_unit_level(samples) + hiss(rng, len(samples)) * gain_of(rng.uniform(-80, -48))
+    dry, metal = at_unit_level(samples), rng.random() < boosted
+    noisy = dry + hiss(rng, len(dry)) * np.float32(gain_of(rng.uniform(-85, -50) - 12 * metal))
+    if metal:
+        noisy = amplifier(noisy, rng, log_uniform(rng, 2, 60))
     noisy *= np.float32(rng.uniform(0.15, 0.8) / np.abs(noisy).max())
-    if rng.random() < 0.25:  # a boost or an overdrive in front, as metal players have
-        noisy = amplifier(noisy, rng, log_uniform(rng, 2, 30))
-        noisy *= np.float32(0.7 / np.abs(noisy).max())
     driven = through_capture(noisy, capture.samples, rng.uniform(0.1, 1))
+    if metal and rng.random() < 0.7:
+        envelope = maximum_filter1d(np.abs(dry), 512)
+        driven *= np.minimum(envelope * np.float32(log_uniform(rng, 10, 100)), 1)
     if cabinet and rng.random() < 0.85:
         # The depth control, and a microphone close to the cone
         thump = 1 + pick(rng, (0, 0, 1, 3)) * band(60, rng.uniform(110, 220))
@@ -100,9 +109,10 @@ def hiss(rng: Rng, length: int) -> np.ndarray:
 
 
 def hum(rng: Rng, length: int) -> np.ndarray:
-    mains, numbers = pick(rng, (50, 60)), np.arange(1, 25)[:, None]
+    """Not always at 50 or 60 Hz, since bringing a recording into tune moves its hum."""
+    mains, numbers = pick(rng, (49, 50, 50, 51, 59, 60, 60, 61)), np.arange(1, 25)[:, None]
     gains = rng.lognormal(0, 1, numbers.shape) / numbers ** rng.uniform(0.5, 2.5)
-    cycles = np.sin(2 * np.pi * mains * numbers * np.arange(SAMPLE_RATE // 10) / SAMPLE_RATE)
+    cycles = np.sin(2 * np.pi * mains * numbers * np.arange(SAMPLE_RATE) / SAMPLE_RATE, dtype="f4")
     wave = (gains * cycles).sum(axis=0)
     return np.resize((wave / wave.std()).astype(np.float32), length)
 

@@ -18,8 +18,8 @@ class Palm:
         self.treble_seconds = log_uniform(rng, 0.01, 0.06)
         self.partials = log_uniform(rng, 1.2, 5)  # that outlast the treble
         # A muted string is hit hard, and an amp brings the scrape up to the level of the note.
-        self.scrape, self.scrape_seconds = log_uniform(rng, 0.02, 0.8), log_uniform(rng, 0.01, 0.06)
-        self.noise = coloured_noise(rng, 1 << 14, rng.uniform(-1, -0.2), low=150)
+        self.scrape, self.scrape_seconds = log_uniform(rng, 0.03, 2), log_uniform(rng, 0.01, 0.06)
+        self.noise = coloured_noise(rng, 1 << 14, rng.uniform(-1, 0), low=250)
 
     def damp(self, wave: np.ndarray, midi: float) -> np.ndarray:
         times, hertz = np.arange(len(wave), dtype=np.float32) / SAMPLE_RATE, float(hertz_of(midi))
