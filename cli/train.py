@@ -224,6 +224,16 @@ def hands(data: Data = _DATA, output: Path = Path("runs/hands.json")) -> None:
 
 
 @app.command()
+def stiffness(corpus: CorpusFile = _CORPUS, output: Path = Path("runs/stiffness.json")) -> None:
+    """Fit how far the measured stiffness of a string can be believed."""
+    from tabbot.training.networks.stiffness import fit_stiffness_trust
+    from tabbot.training.synthesis.corpus import load_corpus
+
+    output.parent.mkdir(parents=True, exist_ok=True)
+    fit_stiffness_trust(load_corpus(corpus), output)
+
+
+@app.command()
 def example(output: Path = EXAMPLE) -> None:
     """Render the bundled example recording."""
     from tabbot.training.synthesis.example import write_example

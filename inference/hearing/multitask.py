@@ -51,7 +51,9 @@ def hear(
     if parts:
         first = parts[0]
         if first.instrument is Instrument.GUITAR:
-            evidenced = with_stiffness_evidence(first.notes, samples, SAMPLE_RATE * stretch)
+            evidenced = with_stiffness_evidence(
+                first.notes, samples, SAMPLE_RATE * stretch, thresholds.get("string_trust", 1.0)
+            )
             first = replace(first, notes=evidenced)
         dead = decode_dead_notes(outputs.events, first.notes, thresholds["dead_note"], clock)
         parts[0] = replace(first, dead_notes=dead)

@@ -2,19 +2,23 @@
 
 Partial k of a stiff string lies at k f sqrt(1 + B k^2), and B for one pitch differs two to five
 times between neighbouring strings. The network hears this roughly; a comb over a fine spectrum,
-pooled over the repeats of a pitch, measures it.
+pooled over the repeats of a pitch, measures it. An amp adds partials that are not stretched, so how
+far the comb counts depends on cues whose weights `tabbot-train stiffness` fits.
 """
 
+import json
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 
+from tabbot.inference.hearing.note_decoder import sigmoid
 from tabbot.inference.music.constants import SAMPLE_RATE, STANDARD_TUNING, STRINGS
 from tabbot.inference.music.measures import hertz_of
-from tabbot.inference.music.performance import Note
+from tabbot.inference.music.performance import Note, Technique
+from tabbot.models import MODEL_FOLDER
 
 # B of each open string in standard tuning, string 1 first. The steel set was measured on
 # GuitarSet's training takes, the others on sampled guitars.
@@ -34,60 +38,109 @@ _TOP_BIN = 1500  # 8 kHz
 _PARTIALS = np.arange(3, 33)
 _CENTS = np.arange(-14, 22, 3.5)
 _LOG_B = np.linspace(np.log(1e-5), np.log(1e-3), 56)
-_GAUGES = np.linspace(-0.4, 0.4, 9)  # log of how much stiffer than usual a whole set is
+_GAUGES = np.linspace(-0.4, 0.4, 7)  # log of how much stiffer than usual a whole set is
 _GAUGE_SPREAD = 0.2
+# Semitones that each string is slackened by, and the log odds of that against standard
+_DROPS = {
+    (0,) * 6: 0.0,
+    (0,) * 5 + (2,): -2.0,
+    (1,) * 6: -2.0,
+    (2,) * 6: -3.0,
+    (2,) * 5 + (4,): -3.0,
+}
 _STRING_SPREAD = 0.13
 _TALLEST_PEAK = 2.5  # nepers: one loud partial must not outvote the rest
 _USUAL_PEAK = 0.4
+_UNSTRETCHED = 6  # steps of _LOG_B: suppler than any string
 _DOUBT = np.exp(-6)  # how far a measurement can count against a string
 
 
-def string_stiffness(open_stiffness: np.ndarray, midi: np.ndarray | float) -> np.ndarray:
-    """B on each string. Fretting shortens a string; tuning down slackens it."""
-    return open_stiffness * 2 ** (np.abs(midi - np.array(STANDARD_TUNING[::-1])) / 6)
+CUES = (
+    "constant",
+    "voices",
+    "peaks",
+    "stretch",
+    "take's peaks",
+    "take's stretch",
+    "take's unstretched",
+    "take's floor",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Measurement:
+    """A pool is the repeats of one pitch within a few seconds."""
+
+    pools: list[list[int]]  # indices of notes
+    fits: np.ndarray  # (pools, STRINGS) likelihoods
+    cues: np.ndarray  # (pools, len(CUES)): signs of whether the fits can be believed
 
 
 def with_stiffness_evidence(
-    notes: Sequence[Note], samples: np.ndarray, rate: float
+    notes: Sequence[Note], samples: np.ndarray, rate: float, network_trust: float = 1.0
 ) -> tuple[Note, ...]:
     """The notes, in order of onset, with what their partials say added to the string evidence.
 
     `samples` are in tune at SAMPLE_RATE, and `rate` of them pass in a second of the notes' time.
+    `network_trust` is the power that the evidence so far is raised to.
     """
-    pools: dict[tuple[int, int], list[int]] = defaultdict(list)
-    for index, note in enumerate(notes):
-        if not note.bend:
-            pools[int(note.onset / _POOL_SECONDS), -note.midi].append(index)
-    if not pools:
-        return tuple(notes)
-    members = [pools[key] for key in sorted(pools)]
-    evidence = np.array([note.string_evidence for note in notes])
-    midi = np.array([notes[pool[0]].midi for pool in members])
-    beliefs = np.array([evidence[pool].mean(axis=0) for pool in members])
-    fits = _fit_to_strings(
-        _likelihoods(notes, members, *_peakiness(notes, samples, rate)), midi, beliefs
-    )
-    for pool, fit in zip(members, fits, strict=True):
-        evidence[pool] *= fit
-    evidence /= evidence.sum(axis=1, keepdims=True)
-    rows = evidence.round(4).tolist()
+    evidence = (np.array([note.string_evidence for note in notes]) + 1e-4) ** network_trust
+    if found := measure(notes, samples, rate):
+        trust = sigmoid(found.cues @ _cue_weights())
+        for pool, fit in zip(found.pools, found.fits ** trust[:, None], strict=True):
+            evidence[pool] *= fit
+    rows = (evidence / evidence.sum(axis=1, keepdims=True)).round(4).tolist()
     return tuple(replace(n, string_evidence=tuple(r)) for n, r in zip(notes, rows, strict=True))
 
 
-def _likelihoods(
+def measure(notes: Sequence[Note], samples: np.ndarray, rate: float) -> Measurement | None:
+    """None if no note holds its pitch on a stopped or open string."""
+    by_pitch: dict[tuple[int, int], list[int]] = defaultdict(list)
+    for index, note in enumerate(notes):
+        if not note.bend and Technique.HARMONIC not in note.techniques:
+            by_pitch[int(note.onset / _POOL_SECONDS), -note.midi].append(index)
+    if not by_pitch:
+        return None
+    pools = [by_pitch[key] for key in sorted(by_pitch)]
+    evidence = np.array([note.string_evidence for note in notes])
+    midi = [notes[pool[0]].midi for pool in pools]
+    beliefs = np.array([evidence[pool].mean(axis=0) for pool in pools])
+    strikes, spectra = _peakiness(notes, samples, rate)
+    floor = spectra[:, _TOP_BIN // 8 : _TOP_BIN // 2].std()
+    scores = _comb_scores(notes, pools, strikes, spectra)
+    best = scores.max(axis=1)
+    repeats = np.array([len(pool) for pool in pools])[:, None] ** 0.25
+    likelihoods = np.exp((scores - best[:, None]) * repeats) + _DOUBT
+    partials = np.array([len(_combs(pitch)) for pitch in midi])
+    peaks, stretch = best / partials, (best - scores[:, 0]) / partials
+    voices = np.log(np.bincount(strikes)[strikes[[pool[0] for pool in pools]]])
+    unstretched = np.mean(scores.argmax(axis=1) < _UNSTRETCHED)
+    cues = np.broadcast_arrays(
+        1, voices, peaks, stretch, peaks.mean(), stretch.mean(), unstretched, floor
+    )
+    return Measurement(pools, _fit_to_strings(likelihoods, midi, beliefs), np.column_stack(cues))
+
+
+@cache
+def _cue_weights() -> np.ndarray:
+    weights = json.loads((MODEL_FOLDER / "stiffness.json").read_bytes())
+    return np.array([weights[cue] for cue in CUES])
+
+
+def _comb_scores(
     notes: Sequence[Note], pools: list[list[int]], strikes: np.ndarray, spectra: np.ndarray
 ) -> np.ndarray:
-    """(pools, len(_LOG_B)), peaking at 1."""
+    """(pools, len(_LOG_B)): the best sum of peaks under a comb of each stiffness."""
     scores = np.empty((len(pools), len(_LOG_B)))
     for row, pool in enumerate(pools):
         combs, frames = _combs(notes[pool[0]].midi), strikes[pool]
         fits = spectra[frames].mean(axis=0).take(combs).sum(axis=0)
-        scores[row] = fits.max(axis=0) * len(pool) ** 0.25
+        scores[row] = fits.max(axis=0)
         # Pools come highest first, so that a low note cannot claim the partials of those above it.
         best = combs.reshape(len(combs), -1)[:, fits.argmax()]
         claimed = frames[:, None], np.concatenate([best - 1, best, best + 1])
         spectra[claimed] = np.minimum(spectra[claimed], _USUAL_PEAK)
-    return np.exp(scores - scores.max(axis=1, keepdims=True)) + _DOUBT
+    return scores
 
 
 def _peakiness(
@@ -124,18 +177,31 @@ def _peaks_above_surroundings(frames: np.ndarray) -> np.ndarray:
     return np.clip(levels[:, : _TOP_BIN + 2] - surroundings, 0, _TALLEST_PEAK)
 
 
-def _fit_to_strings(likelihoods: np.ndarray, midi: np.ndarray, beliefs: np.ndarray) -> np.ndarray:
+def _fit_to_strings(likelihoods: np.ndarray, midi: list[int], beliefs: np.ndarray) -> np.ndarray:
     """(pools, STRINGS), averaged over the sets of strings by how well each explains the take."""
-    step = _LOG_B[1] - _LOG_B[0]
     blur = np.exp(-0.5 * ((_LOG_B[:, None] - _LOG_B) / _STRING_SPREAD) ** 2)
-    likelihoods = likelihoods @ (blur / blur.sum(axis=0))
-    sets = np.array(list(OPEN_STIFFNESS.values()))[:, None] * np.exp(_GAUGES)[:, None]
-    expected = np.log(string_stiffness(sets.reshape(-1, 1, STRINGS), midi[:, None]))
-    places = np.clip(np.rint((expected - _LOG_B[0]) / step), 0, len(_LOG_B) - 1).astype(int)
-    fits = likelihoods[np.arange(len(midi))[:, None], places]
-    support = np.log((fits * beliefs).sum(axis=2)).sum(axis=1)
-    support -= np.tile(0.5 * (_GAUGES / _GAUGE_SPREAD) ** 2, len(OPEN_STIFFNESS))
-    return np.einsum("s,spn->pn", np.exp(support - support.max()), fits)
+    likelihoods = (likelihoods @ (blur / blur.sum(axis=0))).astype(np.float32)
+    fits = np.array(
+        [row.take(_places(pitch)) for row, pitch in zip(likelihoods, midi, strict=True)]
+    )
+    support = np.log(fits @ beliefs[..., None].astype(np.float32)).sum(axis=(0, 2))
+    prior = np.array(list(_DROPS.values()))[:, None] - 0.5 * (_GAUGES / _GAUGE_SPREAD) ** 2
+    support += np.tile(prior.ravel(), len(OPEN_STIFFNESS))
+    return np.exp(support - support.max()) @ fits
+
+
+@cache
+def _places(midi: int) -> np.ndarray:
+    """(kinds of string x drops x gauges, STRINGS): where in _LOG_B a pitch lies on each string."""
+    drops = np.array(list(_DROPS))
+    frets = midi - np.array(STANDARD_TUNING[::-1]) + drops
+    # B doubles every six frets, and every six semitones that the string is slackened. A pitch
+    # below the open string needs it slacker still.
+    doublings = (np.abs(frets) + drops) / 6
+    usual = np.log(list(OPEN_STIFFNESS.values()))[:, None, None]
+    expected = usual + np.log(2) * doublings[:, None] + _GAUGES[:, None]
+    steps = np.rint((expected - _LOG_B[0]) / (_LOG_B[1] - _LOG_B[0]))
+    return np.clip(steps, 0, len(_LOG_B) - 1).astype(np.intp).reshape(-1, STRINGS)
 
 
 @cache

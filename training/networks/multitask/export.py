@@ -33,6 +33,7 @@ THRESHOLDS = {
     "vibrato": 0.6,
     "palm_mute": 0.7,
     "harmonic": 0.7,
+    "string_trust": 0.75,  # the power that tames the network on guitars that it has not heard
     "bend": 0.6,
     "sure_source": 0.85,
     "least_share": 0.08,
