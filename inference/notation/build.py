@@ -18,10 +18,11 @@ from tabbot.inference.music.score import Bar, ChordMark, Column, Score
 from tabbot.inference.music.transcription import Transcription
 from tabbot.inference.music.tuning import string_names, tuning_name
 from tabbot.inference.notation.columns import lay_out
+from tabbot.inference.notation.doubt import with_doubts
 from tabbot.inference.notation.edited import strikes_of, with_typed_ticks
 from tabbot.inference.notation.grid import Grid, GridBar, make_grid
 from tabbot.inference.notation.quantise import quantise
-from tabbot.inference.notation.remarks import is_doubtful, take_remarks
+from tabbot.inference.notation.remarks import take_remarks
 from tabbot.inference.notation.steadiness import steadiness
 from tabbot.inference.notation.strikes import Strike
 from tabbot.inference.notation.timing import with_changes_marked, with_played_tempos
@@ -115,6 +116,7 @@ def _score(
     rhythm, part = transcription.rhythm, transcription.part
     written = transcription.performance.written
     bars, lengths = zip(*timed, strict=True)
+    bars = tuple(with_doubts(bars, transcription))
     follows_player = transcription.choices.counting.tempo is None
     remarks = (
         *(written.remarks if written else ()),
@@ -183,13 +185,17 @@ def _bars(
             for change in changes[in_force : bisect_left(change_ticks, end)]
             if change.chord is not None or change.tick >= start
         )
-        struck = [note for column in columns if not column.tied for note in column.notes]
         seconds = grid.seconds_at(start), grid.seconds_at(grid.bar(until).line)
-        doubtful = is_doubtful(struck)
         length = grid.seconds_between(start, end) if until == place + 1 else None
         yield (
             Bar(
-                number, end - start, *seconds, tuple(columns), marks, doubtful, bar.tempo, bar.metre
+                number,
+                end - start,
+                *seconds,
+                tuple(columns),
+                marks,
+                tempo=bar.tempo,
+                metre=bar.metre,
             ),
             length,
         )

@@ -1,22 +1,15 @@
 """What the player must be told beside the tab."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from tabbot.inference.music.performance import Note
 from tabbot.inference.music.transcription import Transcription
+from tabbot.inference.notation.doubt import is_unreliable
 
-# Mean confidence of the notes. Below these, about a third of them are wrong or missing.
-DOUBTFUL_BAR = 0.74
-UNRELIABLE_TAKE = 0.76
 OUT_OF_TUNE = 15  # cents
 
 
-def is_doubtful(notes: Sequence[Note], threshold: float = DOUBTFUL_BAR) -> bool:
-    return sum(note.confidence for note in notes) < threshold * len(notes)
-
-
 def take_remarks(transcription: Transcription, *, shortened: bool) -> Iterator[str]:
-    if is_doubtful(transcription.notes, UNRELIABLE_TAKE):
+    if is_unreliable(transcription):
         yield "This recording was hard to hear, so check the whole tab by ear."
     cents = transcription.performance.cents
     if abs(cents) >= OUT_OF_TUNE:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from tabbot.inference.music.chord import Chord, ChordSpan
+from tabbot.inference.music.performance import FaintOnset
 from tabbot.inference.music.song import Metre, Rhythm
 from tabbot.inference.notation import build_score
 from tests.inference.arranging.rhythm.playing import note, steady, strum, transcription
@@ -148,6 +149,15 @@ def test_each_bar_names_its_chord_and_the_changes():
         [(0, "N.C.")],
         [],
     ]
+
+
+def test_a_bar_is_flagged_when_its_sure_notes_stand_among_faint_onsets():
+    take = transcription(line(range(16)))
+    third = build_score(take).bars[2]
+    faint = tuple(FaintOnset(third.start + 0.2 * step, 50, 0.45) for step in range(6))
+    heard = replace(take.performance.parts[0], faint_onsets=faint)
+    take = replace(take, performance=replace(take.performance, parts=(heard,)))
+    assert [bar.doubtful for bar in build_score(take).bars] == [False, False, True, False]
 
 
 def test_faint_notes_flag_their_bar_or_the_whole_take():

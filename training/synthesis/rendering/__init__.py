@@ -49,7 +49,7 @@ def render(
     corpus: Corpus | None = None,
     cents: float = 0.0,
 ) -> np.ndarray:
-    """The dry sound of the piece. A corpus adds recorded scratches and handling noise."""
+    """The dry sound of the piece. With a corpus it has scratches, squeaks and stray strings."""
     track = np.zeros(round(seconds * SAMPLE_RATE), np.float32)
     string_cents = cents + rng.normal(0, log_uniform(rng, 2, 9), len(piece.tuning))
     release = log_uniform(rng, 0.015, 0.09)
@@ -81,7 +81,7 @@ def render(
             if Technique.PALM_MUTE in note.marks:
                 wave = palm.damp(wave, midi)
         mix_in(track, fade_out(wave, fade), note.onset - _ATTACK_LEAD, gain_of(note.level))
-    if rng.random() < 0.6:
+    if corpus and rng.random() < 0.6:
         _add_playing_noise(track, piece, guitar, rng, corpus)
     return track
 
@@ -173,12 +173,12 @@ def _scratch(note: PlayedNote, guitar: Guitar, rng: Rng, corpus: Corpus | None) 
 
 
 def _add_playing_noise(
-    track: np.ndarray, piece: Piece, guitar: Guitar, rng: Rng, corpus: Corpus | None
+    track: np.ndarray, piece: Piece, guitar: Guitar, rng: Rng, corpus: Corpus
 ) -> None:
     """Squeaks, knocks, and open strings that ring in sympathy or as a finger leaves."""
     for _ in range(min(len(piece.notes), between(rng, 1, 5))):
         note = pick(rng, piece.notes)
-        noise = corpus.sound(Kind.HANDLING, rng) if corpus and rng.random() < 0.5 else None
+        noise = corpus.sound(Kind.HANDLING, rng) if rng.random() < 0.5 else None
         if noise:
             mix_in(track, noise.samples, note.offset, gain_of(rng.uniform(-25, -4)))
             continue
