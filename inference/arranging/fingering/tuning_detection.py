@@ -30,7 +30,7 @@ _PRIORS = {
         "C# standard": -13.0,
         "C standard": -15.3,
         "B standard": -16.3,
-        "DADGAD": -9.0,
+        "DADGAD": -8.0,
         "Open G": -9.6,
         "Open D": -9.3,
         "Open E": -9.2,
@@ -59,7 +59,7 @@ _CUES = {
     "open strings": 0.7,  # share of the notes heard on open strings
     "unplayable": -2.9,  # chords beyond one hand
     "odd shape": -1.7,  # chords that are an open shape in another tuning and no shape in this
-    "stopped strings": -1.0,  # in the mean full chord: a tuning is chosen to spare the fingers
+    "stopped strings": -1.25,  # in the mean full chord: a tuning is chosen to spare the fingers
 }
 _COMMONEST_CHORDS = 24
 _FULL_CHORD = 4  # notes
@@ -199,7 +199,8 @@ def _chord_cues(
 ) -> dict[str, np.ndarray]:
     weight = np.log1p(list(chords.values()))
     fullness = np.array([max(len(chord) - _FULL_CHORD + 1, 0) for chord in chords])
-    odd = (kinds <= NO_SHAPE) & (kinds == OPEN_SHAPE).any(axis=0)
+    unfamiliar = (kinds <= NO_SHAPE) & (stopped > 1)  # what needs one finger is never odd
+    odd = unfamiliar & (kinds == OPEN_SHAPE).any(axis=0)
     strums = np.array(list(chords.values())) * (fullness > 0)
     return {
         "unplayable": (kinds < NO_SHAPE) @ weight,
