@@ -43,7 +43,7 @@ _DEEP_GUITARS = {
     "Seven-string": -13.5,
     "Drop Bb": -16.5,
     "Drop A": -17.0,
-    "Seven-string drop A": -17.0,
+    "Seven-string drop A": -17.5,
     "A standard": -20.0,
     "Drop G#": -20.0,
     "Drop G": -21.0,
