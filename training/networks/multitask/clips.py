@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from scipy.signal import resample_poly
@@ -32,11 +33,13 @@ from tabbot.training.synthesis.rendering.filters import (
 )
 
 SECONDS = CLIP_SAMPLES / SAMPLE_RATE
+_RARE_STYLES = ("harmonics", "legato_run", "tremolo")  # need more clips than their share of music
 _SOURCES = {
     Kind.TAKE: 0.09,
     Kind.REBUILT_TAKE: 0.1,
     "annotated": 0.19,
-    "composed": 0.33,
+    "composed": 0.29,
+    **dict.fromkeys(_RARE_STYLES, 0.018),
     "chugs": 0.04,
     "bass": 0.08,
     "ukulele": 0.035,
@@ -65,7 +68,7 @@ NO_NOTES = {
 # Who joins in, how often, and at how many dB against the rest
 _COMPANY: tuple[tuple[accompaniment.Player, float, tuple[int, int]], ...] = (
     (accompaniment.metronome, 0.05, (-22, -2)),
-    (accompaniment.thumps, 0.06, (-12, 12)),
+    (accompaniment.thumps, 0.07, (-10, 24)),
     (voice.talking, 0.06, (-18, 3)),
     (voice.singing, 0.03, (-14, 3)),
     (voice.real_singing, 0.07, (-14, 4)),
@@ -118,8 +121,9 @@ def _lead(source: str | None, corpus: Corpus, rng: Rng) -> Track:
         piece = _chugs(rng)
         dry = render(piece, any_instrument("guitar", corpus, rng), SECONDS, rng, corpus=corpus)
         return Labels(piece, strings=0.2), effects.real_amplifier(dry, rng, corpus, boosted=0.9)
+    write = partial(compose, style=source if source in _RARE_STYLES else None)
     annotated = source == "annotated" and bool(corpus.pieces)
-    piece = _annotated(corpus, rng) if annotated else _composed(compose, rng)
+    piece = _annotated(corpus, rng) if annotated else _composed(write, rng)
     if source == "other":
         return _not_fretted(piece, corpus, rng, alone=True)
     if source == "backing":

@@ -6,10 +6,12 @@ from keras import ops
 
 from tabbot.inference.hearing import heads
 from tabbot.inference.music.constants import STRINGS
-from tabbot.inference.music.performance import SLURS
+from tabbot.inference.music.performance import SLURS, Technique
 from tabbot.training.networks.multitask import targets
 
 _IS_SLUR = np.array([mark in SLURS for mark in heads.MARKS], "f4")
+# Harmonics are the rarest mark, and the last to be learned.
+_LASTING = (1 - _IS_SLUR) * np.array([1 + 2 * (m is Technique.HARMONIC) for m in heads.MARKS], "f4")
 
 
 def note_loss(packed: Tensor, output: Tensor) -> Tensor:
@@ -31,7 +33,7 @@ def note_loss(packed: Tensor, output: Tensor) -> Tensor:
     unknown = ops.cast(flags >= targets.SLURS_UNKNOWN, "float32")
     known = ops.cast(flags[..., 0] < targets.NOTE_UNKNOWN, "float32")
     # A slur shows only as its note begins; the other marks last.
-    mark_weight = _IS_SLUR * (1 - unknown) * 10 * onset[..., None] + (1 - _IS_SLUR)
+    mark_weight = _IS_SLUR * (1 - unknown) * 10 * onset[..., None] + _LASTING
     mark_error = ops.sum(mark_weight * _binary(marks, output[..., heads.MARK]), axis=-1)
     bend = ops.cast(packed[..., targets.BEND], "float32") / targets.BEND_STEPS
     bend_error = ops.sqrt(ops.square(output[..., heads.BEND] - bend) + 0.09) - 0.3

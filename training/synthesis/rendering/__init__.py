@@ -159,6 +159,14 @@ def _pitch_curve(
             if short
             else rng.uniform(0.03, 0.25) * np.exp(-times / rng.uniform(0.05, 0.3))
         )
+    let_go = not after or after.onset > note.offset + 0.1
+    if (
+        let_go
+        and length > 4096
+        and rng.random() < (0.5 if Technique.PALM_MUTE in note.marks else 0.08)
+    ):
+        letting_go = np.clip(1 - (times[-1] - times) / rng.uniform(0.04, 0.11), 0, 1)
+        curves.append(-rng.uniform(0.3, 1.5) * letting_go)  # the string sags off its fret
     return np.sum(curves, axis=0) if curves else None
 
 

@@ -5,7 +5,7 @@ from scipy.signal import butter, lfilter
 
 from tabbot.inference.music.constants import SAMPLE_RATE
 from tabbot.inference.music.measures import hertz_of
-from tabbot.training.synthesis.chance import Rng, log_uniform
+from tabbot.training.synthesis.chance import Rng, log_uniform, pick
 from tabbot.training.synthesis.rendering.filters import coloured_noise
 
 
@@ -19,6 +19,9 @@ class Palm:
         self.partials = log_uniform(rng, 1.2, 5)  # that outlast the treble
         # A muted string is hit hard, and an amp brings the scrape up to the level of the note.
         self.scrape, self.scrape_seconds = log_uniform(rng, 0.03, 2), log_uniform(rng, 0.01, 0.06)
+        self.swell = pick(
+            rng, (0.001, 0.001, rng.uniform(0.01, 0.07))
+        )  # seconds until it has a pitch
         self.noise = coloured_noise(rng, 1 << 14, rng.uniform(-1, 0), low=250)
 
     def damp(self, wave: np.ndarray, midi: float) -> np.ndarray:
@@ -28,6 +31,7 @@ class Palm:
         tone = (bass + (wave - bass) * np.exp(-times / self.treble_seconds)) * np.exp(
             -decay * times
         )
+        tone *= np.minimum(times / self.swell, 1)
         noise = np.resize(np.roll(self.noise, self.rng.integers(len(self.noise))), len(wave))
         return (1.4 * tone + self.scrape * noise * np.exp(-times / self.scrape_seconds)).astype(
             "f4"
