@@ -9,6 +9,7 @@ from discord.ext import commands
 from tabbot.bot.cogs.admin import Admin
 from tabbot.bot.cogs.controls import Controls
 from tabbot.bot.cogs.help import Help
+from tabbot.bot.cogs.lessons import Lessons
 from tabbot.bot.cogs.my_tabs import MyTabs
 from tabbot.bot.cogs.posts import Posts
 from tabbot.bot.cogs.retention import Retention
@@ -21,7 +22,7 @@ from tabbot.bot.ui.interactions import explain
 
 log = logging.getLogger(__name__)
 
-FEATURES = (TabCommands, Posts, Controls, MyTabs, Admin, Help, Retention)
+FEATURES = (TabCommands, Posts, Controls, Lessons, MyTabs, Admin, Help, Retention)
 
 
 class CommandTree(app_commands.CommandTree):

@@ -43,7 +43,8 @@ class Deleter:
         self._dispatcher.note_erase(member_id)
         await self._dispatcher.withdraw(await results.delete_member(member_id), member_id)
         await results.delete_member(member_id)  # a copy that one of those requests was storing
-        owed = await self._replies.owed_to(member_id)
+        # What is due includes the feedback that shows their tabs to other members.
+        owed = {*await self._replies.owed_to(member_id), *await self._replies.claim_due()}
         await asyncio.gather(*(self.delete(reply) for reply in owed if reply.reachable))
         await self._services.database.checkpoint()
         return await self._replies.owed_to(member_id)

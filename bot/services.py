@@ -10,6 +10,7 @@ from tabbot.bot.store.database import Database
 from tabbot.bot.store.preferences import Preferences
 from tabbot.bot.store.replies import Replies
 from tabbot.bot.store.results import Results
+from tabbot.bot.store.scores import Scores
 from tabbot.bot.work.model_registry import ModelRegistry
 from tabbot.bot.work.pool import Pool
 
@@ -23,6 +24,7 @@ class Services:
         self.preferences = Preferences(database)
         self.results = Results(database)
         self.replies = Replies(database)
+        self.scores = Scores(database)
         self.pool = pool
         self.models = ModelRegistry(settings, pool)
         self.metrics = Metrics(pool)

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 
@@ -15,14 +16,25 @@ from tabbot.bot.retries import CALL_FAILURES, retried
 from tabbot.bot.services import Services
 from tabbot.bot.settings import MEGABYTE
 from tabbot.bot.store.results import Result, new_id
-from tabbot.bot.ui.reply import tab_answer
+from tabbot.bot.ui.reply import Answer, tab_answer
 from tabbot.bot.ui.responders import Responder
 from tabbot.bot.work.fair_queue import Ticket
-from tabbot.bot.work.jobs import Tab, TabOptions, transcribe_clip
+from tabbot.bot.work.jobs import (
+    Presenter,
+    Tab,
+    TabOptions,
+    first_page,
+    fretted_page,
+    transcribe_clip,
+)
+from tabbot.inference.errors import AudioError, TooLongError
 
 log = logging.getLogger(__name__)
 
+Publisher = Callable[[Result, Tab, Responder], Awaitable[None]]
+
 NO_OPTIONS = TabOptions()
+NO_TAB_IN_TEXT = "I found no tab in that text, and no line of nothing but chord names."
 
 
 class Tabber:
@@ -35,24 +47,32 @@ class Tabber:
         self._deleter = deleter
 
     async def tab(
-        self, clip: Clip, responder: Responder, options: TabOptions = NO_OPTIONS
+        self,
+        clip: Clip,
+        responder: Responder,
+        options: TabOptions = NO_OPTIONS,
+        *,
+        present: Presenter | None = None,
+        publish: Publisher | None = None,
     ) -> Exception | None:
+        """`present` runs in the worker, and `publish` stores and posts what it made."""
         size, limit = clip.attachment.size, self._services.settings.max_file_mb
         if size > limit * MEGABYTE:
             sentence = f"That file is over my limit of {limit:g} MB. Try a shorter or smaller one."
             return await self._dispatcher.report_failure("tab", responder, RefusedError(sentence))
         pending = self._pending_result(clip, responder)
+        present = present or (fretted_page if responder.unasked else first_page)
 
         async def work(ticket: Ticket) -> tuple[Result, Tab]:
             result = await self._reserve(pending, clip, responder.began)
-            tab = await self._transcribe(clip, options, ticket)
+            tab = await self._transcribe(clip, options, present, ticket)
             return replace(result, title=clip.title, transcription=tab.transcription), tab
 
         failure = await self._dispatcher.serve(
             "tab",
             responder,
             work,
-            lambda made: self._publish(*made, responder),
+            lambda made: (publish or self.publish)(*made, responder),
             size=size,
             result_id=pending.id,
         )
@@ -79,7 +99,9 @@ class Tabber:
             raise WithdrawnError
         return result
 
-    async def _transcribe(self, clip: Clip, options: TabOptions, ticket: Ticket) -> Tab:
+    async def _transcribe(
+        self, clip: Clip, options: TabOptions, present: Presenter, ticket: Ticket
+    ) -> Tab:
         services = self._services
         try:
             recording = await retried(clip.attachment.read)  # before the wait: its address expires
@@ -90,16 +112,24 @@ class Tabber:
         name, model = services.models.resolve(server.model)
         options = replace(options, tuning=options.tuning or server.tuning)
         max_seconds = 60 * services.settings.max_minutes
-        job = partial(transcribe_clip, recording, clip.title, model, options, max_seconds)
-        tab = await services.pool.run(ticket, job)
+        job = partial(transcribe_clip, recording, clip.title, model, options, max_seconds, present)
+        try:
+            tab = await services.pool.run(ticket, job)
+        except AudioError as error:
+            if clip.is_text and not isinstance(error, TooLongError):
+                raise AudioError(NO_TAB_IN_TEXT) from None
+            raise
         services.models.providers[name] = tab.provider
         return tab
 
-    async def _publish(self, result: Result, tab: Tab, responder: Responder) -> None:
+    async def publish(self, result: Result, tab: Tab, responder: Responder) -> None:
+        await self.post(result, tab_answer(result, tab), responder)
+
+    async def post(self, result: Result, answer: Answer, responder: Responder) -> None:
         # Stored first, so that the controls work from the moment they show.
         if not await self._services.results.update(result):
             raise WithdrawnError
-        message = await responder.deliver(tab_answer(result, tab))
+        message = await responder.deliver(answer)
         await self._deleter.track(message, result, reachable=responder.reachable)
 
     def _pending_result(self, clip: Clip, responder: Responder) -> Result:

@@ -97,6 +97,20 @@ class Admin(Feature):
         await tell(interaction, _tuning_line(strings))
 
     @tabadmin.command()
+    async def teachers(
+        self, interaction: discord.Interaction, role: discord.Role | None = None
+    ) -> None:
+        """Name a role that may set exercises and see the class's scores.
+
+        Args:
+            role: Leave it out and only members with Manage Messages may
+        """
+        role_id = role.id if role else None
+        await self.services.preferences.set_teacher_role(_guild(interaction).id, role_id)
+        others = f" or the role {role.mention}" if role else ""
+        await tell(interaction, f"Teachers are members with Manage Messages{others}.")
+
+    @tabadmin.command()
     async def model(self, interaction: discord.Interaction, name: str) -> None:
         """Choose this server's model.
 

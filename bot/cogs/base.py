@@ -2,6 +2,7 @@
 
 from discord.ext import commands
 
+from tabbot.bot.coaching import Coach
 from tabbot.bot.deleting import Deleter
 from tabbot.bot.dispatcher import Dispatcher
 from tabbot.bot.editing import Editor
@@ -23,3 +24,4 @@ class Feature(commands.Cog):
         self.editor = editor
         self.deleter = Deleter(bot, services, dispatcher)
         self.tabber = Tabber(bot, services, dispatcher, self.deleter)
+        self.coach = Coach(services, dispatcher, editor, self.tabber)

@@ -89,6 +89,11 @@ class Controls(Feature):
             "release": partial(self._revise, self._released),
             "undo": partial(self._revise, _undone),
             "download": self._download,
+            "piece": lambda click: self.coach.show_piece(click.interaction, click.result),
+            "heard": lambda click: self.coach.show_heard(click.interaction, click.result),
+            "progress": lambda click: self.coach.show_progress(
+                click.interaction, click.result.reference_id
+            ),
         }
 
     @commands.Cog.listener()

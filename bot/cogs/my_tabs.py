@@ -1,7 +1,6 @@
 """`/mytabs`: a member's own results and privacy."""
 
 import asyncio
-import time
 
 import discord
 from discord import app_commands
@@ -12,7 +11,7 @@ from tabbot.bot.errors import RefusedError
 from tabbot.bot.store.replies import Reply
 from tabbot.bot.ui.interactions import defer, tell, tell_lines
 from tabbot.bot.ui.responders import InteractionResponder
-from tabbot.bot.ui.suggestions import MOST_CHOICES
+from tabbot.bot.ui.suggestions import suggest_tabs
 from tabbot.bot.work.pages import Layout
 
 MOST_LINKS = 12  # about as many as one message holds
@@ -35,23 +34,19 @@ class MyTabs(Feature):
 
     @open.autocomplete("tab")
     async def suggest_tabs(self, interaction: discord.Interaction, typed: str) -> list[Choice[str]]:
-        choices = []
-        for listing in await self.services.results.owned_by(interaction.user.id):
-            if typed.casefold() in listing.title.casefold():
-                day = time.strftime("%d %b %Y", time.gmtime(listing.created))
-                kept = ", kept" if listing.expires is None else ""
-                choices.append(Choice(name=f"{listing.title} ({day}{kept})", value=listing.id))
-        return choices[:MOST_CHOICES]
+        return suggest_tabs(await self.services.results.owned_by(interaction.user.id), typed)
 
     @mytabs.command(name="opt-out")
     async def opt_out(self, interaction: discord.Interaction) -> None:
-        """Tab my recordings only when I ask."""
+        """Tab my recordings only when I ask, and hide my scores from teachers."""
         await self.services.preferences.set_opted_out(interaction.user.id, True)
         stopped = await self.services.results.delete_forbidden(interaction.user.id)
         await defer(interaction)
         await self.deleter.follow_through(stopped)
         await tell(
-            interaction, "I'll leave your recordings alone unless you ask for a tab yourself."
+            interaction,
+            "I'll leave your recordings alone unless you ask for a tab yourself, "
+            "and teachers see none of your scores.",
         )
 
     @mytabs.command(name="opt-in")
@@ -72,7 +67,7 @@ class MyTabs(Feature):
         member_id = interaction.user.id
         # At once, so that neither a job nor a failure of Discord's can get in first.
         _, left = await asyncio.gather(defer(interaction), self.deleter.erase(member_id))
-        lines = ["Your tabs are deleted, and so is every tab made from a recording of yours."]
+        lines = ["Your tabs and scores are deleted, and so is every tab of a recording of yours."]
         if await self.services.preferences.opted_out(member_id):
             lines.append("I remember that you opted out; `/mytabs opt-in` deletes that too.")
         await tell_lines(interaction, lines + _still_up(left))

@@ -1,4 +1,4 @@
-"""Recordings in ordinary messages: direct messages, mentions and practice channels."""
+"""Ordinary messages: direct messages, mentions, replies to a tab, and practice channels."""
 
 import asyncio
 import time
@@ -8,18 +8,20 @@ from functools import partial
 import discord
 from discord.ext import commands
 
-from tabbot.bot.clips import Clip, clips_in, likeliest
+from tabbot.bot.clips import Clip, clips_in, likeliest, pasted_in
 from tabbot.bot.cogs.base import Feature
 from tabbot.bot.errors import BusyError
 from tabbot.bot.permissions import can_answer
 from tabbot.bot.retries import CALL_FAILURES, retried
 from tabbot.bot.store.preferences import Mode
+from tabbot.bot.store.results import Result
 from tabbot.bot.ui.reply import Answer
 from tabbot.bot.ui.responders import PostResponder, send
 
 OFFER = "🎸"
 HINT = (
-    "Attach a guitar recording, a voice message or a video and I'll write it out. "
+    "Attach a recording, a voice message, a video or a tab file, or paste a tab, "
+    "and I'll write it out. "
     "I don't open links. `/help` has more."
 )
 ROLE_HINT = (
@@ -37,16 +39,22 @@ class Posts(Feature):
         if post.author.bot or post.is_system():
             return
         began = time.monotonic()
+        clips = clips_in(post)
+        takes = [clip for clip in clips if clip.looks_like_recording]
+        if takes and (piece := await self._piece_replied_to(post)):
+            await self._answer(takes, post.author.id, began, piece)
+            return
         if post.guild is None or _mentions(post, post.guild.me):
             await self._answer_request(post, began)
             return
-        if not (clips := clips_in(post)) or not (mode := await self._practice_mode(post)):
+        if not clips or not (mode := await self._practice_mode(post)):
             return
         if mode is not Mode.reaction:
+            exercise, in_thread = await self.coach.exercise_for(post.channel), mode is Mode.thread
             await self._answer(
-                clips, post.author.id, began, unasked=True, in_thread=mode is Mode.thread
+                clips, post.author.id, began, exercise, unasked=True, in_thread=in_thread
             )
-        elif any(clip.looks_like_recording for clip in clips):
+        elif any(clip.looks_like_music for clip in clips):
             with suppress(*CALL_FAILURES):  # `/tabadmin list` names a missing permission
                 await retried(partial(post.add_reaction, OFFER))
 
@@ -74,14 +82,18 @@ class Posts(Feature):
             return
         assert self.bot.user
         await retried(partial(post.remove_reaction, OFFER, self.bot.user))
-        failures = await self._answer(likeliest(clips_in(post)), member_id, began)
+        exercise = await self.coach.exercise_for(post.channel)
+        failures = await self._answer(likeliest(clips_in(post)), member_id, began, exercise)
         if any(isinstance(failure, BusyError) for failure in failures):
             await retried(partial(post.add_reaction, OFFER))
 
     async def _answer_request(self, post: discord.Message, began: float) -> None:
         if not can_answer(post):
             return
-        if clips := likeliest(clips_in(post) or await self._clips_replied_to(post)):
+        if clips := likeliest(clips_in(post)):
+            exercise = await self.coach.exercise_for(post.channel)
+            await self._answer(clips, post.author.id, began, exercise)
+        elif clips := likeliest(await self._clips_meant(post)):
             await self._answer(clips, post.author.id, began)
         else:
             # Without the intent, Discord hides the files of a post that mentions only the role.
@@ -90,24 +102,41 @@ class Posts(Feature):
             with suppress(*CALL_FAILURES):
                 await send(post.channel, Answer(text), 0)
 
-    async def _clips_replied_to(self, post: discord.Message) -> list[Clip]:
+    async def _piece_replied_to(self, post: discord.Message) -> Result | None:
+        reference = post.reference
+        if not (reference and reference.message_id) or post.message_snapshots:
+            return None
+        return await self.coach.piece_shown_by(reference.message_id) if can_answer(post) else None
+
+    async def _clips_meant(self, post: discord.Message) -> list[Clip]:
+        """For a request with no attachment: its text, or the message that it replies to."""
         earlier = post.reference.resolved if post.reference else None
         if not isinstance(earlier, discord.Message) or earlier.author.bot:
-            return []
+            return pasted_in(post)
         player = earlier.author.id
         if player != post.author.id and await self.services.preferences.opted_out(player):
-            return []
-        return clips_in(earlier)
+            return pasted_in(post)
+        return clips_in(earlier) or pasted_in(post) or pasted_in(earlier)
 
     async def _answer(
-        self, clips: list[Clip], member_id: int, began: float, **manner: bool
+        self,
+        clips: list[Clip],
+        member_id: int,
+        began: float,
+        piece: Result | None = None,
+        **manner: bool,
     ) -> list[Exception | None]:
-        return await asyncio.gather(
-            *(
-                self.tabber.tab(clip, PostResponder(clip, member_id, began, **manner))
-                for clip in clips
-            )
-        )
+        """With feedback against the piece, if there is one."""
+
+        async def answer(clip: Clip) -> Exception | None:
+            assert clip.message
+            responder = PostResponder(clip, member_id, began, **manner)
+            if not piece:
+                return await self.tabber.tab(clip, responder)
+            share = _is_in_class(clip.message.channel, piece)
+            return await self.coach.review(clip, responder, piece, share=share)
+
+        return await asyncio.gather(*map(answer, clips))
 
     async def _practice_mode(self, post: discord.Message) -> Mode | None:
         """How this post is to be answered, if at all."""
@@ -119,7 +148,15 @@ class Posts(Feature):
 
     async def _mode_of(self, guild: discord.Guild, channel: discord.abc.Snowflake) -> Mode | None:
         modes = await self.services.preferences.practice_channels(guild.id)
-        return modes.get(channel.parent_id if isinstance(channel, discord.Thread) else channel.id)
+        mode = modes.get(channel.parent_id if isinstance(channel, discord.Thread) else channel.id)
+        return mode or (Mode.reply if await self.coach.exercise_for(channel) else None)
+
+
+def _is_in_class(channel: discord.abc.Snowflake, piece: Result) -> bool:
+    """Whether the piece is an exercise, all of whose teachers can see this channel."""
+    open_thread = isinstance(channel, discord.Thread) and not channel.is_private()
+    parents = [getattr(channel, "parent_id", 0)] if open_thread else []
+    return piece.exercise_channel_id in (channel.id, *parents)
 
 
 def _mentions(post: discord.Message, me: discord.Member) -> bool:

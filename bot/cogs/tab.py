@@ -6,7 +6,7 @@ import discord
 from discord import app_commands
 from discord.app_commands import Range
 
-from tabbot.bot.clips import Clip, clips_in, likeliest
+from tabbot.bot.clips import Clip, clips_in, likeliest, pasted_in
 from tabbot.bot.cogs.base import Feature
 from tabbot.bot.errors import OptedOutError, RefusedError
 from tabbot.bot.permissions import may_send
@@ -67,9 +67,9 @@ class TabCommands(Feature):
         )
 
     async def get_tab(self, interaction: discord.Interaction, message: discord.Message) -> None:
-        clips = clips_in(message)
+        clips = clips_in(message) or pasted_in(message)
         if not clips:
-            raise RefusedError("That message has no recording attached, and I don't open links.")
+            raise RefusedError("That message has no recording or tab, and I don't open links.")
         own = message.author.id == interaction.user.id
         # Nobody gets to speak through the bot where they could not speak themselves.
         read_only = interaction.guild_id and not may_send(

@@ -102,5 +102,23 @@ MIGRATIONS = (
     CREATE TRIGGER mark_replies_stale AFTER UPDATE OF transcription, expires ON results BEGIN
         UPDATE replies SET stale = true WHERE result_id = new.id;
     END;
+
+    ALTER TABLE servers ADD COLUMN teacher_role_id INTEGER;
+    ALTER TABLE results ADD COLUMN reference_id TEXT REFERENCES results ON DELETE CASCADE;
+    ALTER TABLE results ADD COLUMN exercise_channel_id INTEGER;
+    ALTER TABLE results ADD COLUMN exercise_parent_id INTEGER;
+    ALTER TABLE results ADD COLUMN target_tempo REAL;
+    CREATE INDEX results_by_reference ON results (reference_id);
+    CREATE INDEX results_by_exercise_channel ON results (exercise_channel_id);
+    CREATE INDEX results_by_exercise_parent ON results (exercise_parent_id);
+    CREATE TABLE scores (
+        result_id TEXT PRIMARY KEY REFERENCES results ON DELETE CASCADE,
+        shared INTEGER NOT NULL,
+        accuracy REAL NOT NULL,
+        coverage REAL NOT NULL,
+        tempo REAL,
+        bar_count INTEGER NOT NULL,
+        mistakes TEXT NOT NULL
+    );
     """,
 )

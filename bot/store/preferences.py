@@ -39,6 +39,13 @@ class Preferences:
     async def set_model(self, server_id: int, model: str) -> None:
         await self._set(server_id, "model", model)
 
+    async def teacher_role(self, server_id: int) -> int | None:
+        rows = await self._run("SELECT teacher_role_id FROM servers WHERE id = ?", server_id)
+        return rows[0][0] if rows else None
+
+    async def set_teacher_role(self, server_id: int, role_id: int | None) -> None:
+        await self._set(server_id, "teacher_role_id", role_id)
+
     async def models_in_demand(self) -> list[str]:
         rows = await self._run(
             "SELECT model FROM servers WHERE model NOT NULL GROUP BY model ORDER BY count(*) DESC"
@@ -88,7 +95,7 @@ class Preferences:
         rows = await self._run("SELECT id FROM servers WHERE seen < strftime('%s') - ?", seconds)
         return [server_id for (server_id,) in rows]
 
-    async def _set(self, server_id: int, column: str, value: str | None) -> None:
+    async def _set(self, server_id: int, column: str, value: object) -> None:
         await self._run(
             f"INSERT INTO servers (id, {column}) VALUES (?1, ?2) "
             f"ON CONFLICT DO UPDATE SET {column} = ?2",

@@ -14,7 +14,9 @@ from typing import NamedTuple, Self
 
 from tabbot.bot.store.database import IN_LIST, Database
 
+NO_ATTACHMENT = 0  # the `attachment_id` of a tab that was typed
 _LIVE = "length(transcription) > 0 AND (expires IS NULL OR expires > ?)"
+_LIVE_TAB = f"reference_id IS NULL AND {_LIVE}"
 _PLAYED_BY = "(player_id = ?1 OR source_player_id = ?1)"
 OF_MEMBER = f"(owner_id = ?1 OR {_PLAYED_BY})"
 
@@ -40,11 +42,19 @@ class Result:
     source_attachment_id: int | None = None
     unasked: bool = False  # a post in a practice channel
     pending: bool = False  # not yet answered
+    reference_id: str | None = None  # for a take that got feedback: the tab that it goes with
+    exercise_channel_id: int | None = None  # the channel or thread whose exercise it is
+    exercise_parent_id: int | None = None
+    target_tempo: float | None = None
     title: str = ""
     created: float
     expires: float | None  # None: kept
     transcription: bytes = b""
     original: bytes | None = None  # as it was before the first correction
+
+    @property
+    def expired(self) -> bool:
+        return self.expires is not None and self.expires <= time.time()
 
     @property
     def players(self) -> set[int]:
@@ -57,7 +67,18 @@ class Result:
         return self.players if self.unasked else self.players - {self.owner_id}
 
     def copy_for(self, member_id: int, expires: float) -> Self:
-        return replace(self, id=new_id(), owner_id=member_id, expires=expires, pending=False)
+        """A plain tab, whether this is one, a take or an exercise."""
+        return replace(
+            self,
+            id=new_id(),
+            owner_id=member_id,
+            expires=expires,
+            pending=False,
+            reference_id=None,
+            exercise_channel_id=None,
+            exercise_parent_id=None,
+            target_tempo=None,
+        )
 
 
 class Listing(NamedTuple):
@@ -79,8 +100,9 @@ class Results:
         row = asdict(result)
 
         def steps(connection: sqlite3.Connection) -> bool:
-            root = connection.execute("SELECT 1 FROM results WHERE id = ?", [result.root_id])
-            if result.root_id != result.id and not root.fetchone():
+            # Not the root alone: a kept copy outlives it.
+            kin = connection.execute("SELECT 1 FROM results WHERE root_id = ?", [result.root_id])
+            if result.root_id != result.id and not kin.fetchone():
                 return False
             if result.server_id:
                 connection.execute(
@@ -100,6 +122,10 @@ class Results:
         columns = ("source_id", "source_channel_id", "source_player_id", "source_attachment_id")
         return await self._set(result, *columns)
 
+    async def update_exercise(self, result: Result) -> bool:
+        columns = ("exercise_channel_id", "exercise_parent_id", "target_tempo", "expires")
+        return await self._set(result, *columns)
+
     async def mark_answered(self, result: Result) -> bool:
         return await self._set(replace(result, pending=False), "pending")
 
@@ -109,9 +135,23 @@ class Results:
     async def get_even_if_expired(self, result_id: str) -> Result | None:
         return await self._first("id = ?", result_id)
 
+    async def shown_by(self, message_id: int) -> Result | None:
+        """Even if it has expired."""
+        return await self._first("id = (SELECT result_id FROM replies WHERE id = ?)", message_id)
+
+    async def exercises_in(self, channel_id: int) -> list[Result]:
+        """The one in force comes first. Any other is about to be replaced by it."""
+        rows = await self._run(
+            f"SELECT * FROM results WHERE exercise_channel_id = ? AND {_LIVE} "
+            "ORDER BY created DESC",
+            channel_id,
+            time.time(),
+        )
+        return [Result(**row) for row in rows]
+
     async def equal_copy(self, copy: Result) -> Result | None:
         """A copy with the same notes that the same member already has."""
-        where = f"root_id = ? AND owner_id = ? AND transcription = ? AND {_LIVE}"
+        where = f"root_id = ? AND owner_id = ? AND transcription = ? AND {_LIVE_TAB}"
         return await self._first(
             where, copy.root_id, copy.owner_id, copy.transcription, time.time()
         )
@@ -119,7 +159,7 @@ class Results:
     async def owned_by(self, member_id: int) -> list[Listing]:
         """Kept ones first, then the newest."""
         rows = await self._run(
-            f"SELECT id, title, created, expires FROM results WHERE owner_id = ? AND {_LIVE} "
+            f"SELECT id, title, created, expires FROM results WHERE owner_id = ? AND {_LIVE_TAB} "
             "ORDER BY expires NOT NULL, created DESC",
             member_id,
             time.time(),
@@ -139,13 +179,16 @@ class Results:
     async def delete_detached(self, message_id: int, remaining: Iterable[int]) -> list[str]:
         """Those made from attachments that have been taken off the message."""
         where = (
-            f"clip_id = ? AND attachment_id NOT {IN_LIST} "
+            f"clip_id = ? AND attachment_id != {NO_ATTACHMENT} AND attachment_id NOT {IN_LIST} "
             f"OR source_id = ? AND source_attachment_id NOT {IN_LIST}"
         )
         return await self._delete(where, *[message_id, json.dumps(list(remaining))] * 2)
 
     async def delete_with_channel(self, channel_id: int) -> list[str]:
-        where = "clip_channel_id = ?1 OR clip_parent_id = ?1 OR source_channel_id = ?1"
+        where = (
+            "clip_channel_id = ?1 OR clip_parent_id = ?1 OR source_channel_id = ?1 "
+            "OR exercise_channel_id = ?1 OR exercise_parent_id = ?1"
+        )
         return await self._delete(where, channel_id)
 
     async def delete_member(self, member_id: int) -> list[str]:
@@ -157,11 +200,19 @@ class Results:
         return await self._delete(where, member_id)
 
     async def expire(self) -> None:
-        """While a reply shows one, its ids stay, so that the reply can still be deleted."""
+        """While a reply or a take shows one, its ids stay, so that those can still be deleted."""
         now = time.time()
-        await self._delete("expires <= ? AND id NOT IN (SELECT result_id FROM replies)", now)
+        await self._delete(
+            "expires <= ? AND id NOT IN (SELECT result_id FROM replies) "
+            "AND id NOT IN (SELECT reference_id FROM results WHERE reference_id NOT NULL)",
+            now,
+        )
         await self._run(
-            "UPDATE results SET title = '', transcription = x'', original = NULL "
+            "DELETE FROM scores WHERE result_id IN (SELECT id FROM results WHERE expires <= ?)", now
+        )
+        await self._run(
+            "UPDATE results SET title = '', transcription = x'', original = NULL, "
+            "exercise_channel_id = NULL, exercise_parent_id = NULL, target_tempo = NULL "
             "WHERE expires <= ? AND length(transcription) > 0",
             now,
         )

@@ -38,7 +38,15 @@ def tab_answer(result: Result, tab: Tab) -> Answer:
     page = tab.page
     footer = [f"Page {page.layout.page + 1} of {page.count}"] if page.count > 1 else []
     footer.append("Kept" if result.expires is None else f"Expires <t:{result.expires:.0f}:R>")
-    return Answer(f"{page.text}\n-# {' · '.join(footer)}", tab.uploads, _controls(result, page))
+    text = f"{_exercise_line(result)}{page.text}\n-# {' · '.join(footer)}"
+    return Answer(text, tab.uploads, _controls(result, page))
+
+
+def _exercise_line(result: Result) -> str:
+    if not result.exercise_channel_id:
+        return ""
+    target = f", at {result.target_tempo:.0f} bpm" if result.target_tempo else ""
+    return f"🎯 **Exercise{target}.** Post your take here for feedback.\n"
 
 
 def _controls(result: Result, page: Page) -> discord.ui.View:

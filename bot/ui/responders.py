@@ -24,7 +24,7 @@ from tabbot.bot.ui.interactions import (
     tell,
 )
 from tabbot.bot.ui.reply import Answer
-from tabbot.inference.errors import AudioError, NoGuitarError, TooLongError
+from tabbot.inference.errors import AudioError, NoGuitarError, TabFileError, TooLongError
 
 THREAD_EXISTS = 160004  # Discord's error code
 WORKING = "Working on it…"
@@ -210,7 +210,7 @@ class PostResponder(Responder):
     async def progress(self, text: str) -> None:
         if self._status.message:
             await self._status.message.edit(content=text)
-        elif self._clip.looks_like_recording:
+        elif self._clip.looks_like_music:
             with suppress(WithdrawnError):
                 self._status.message = await self._reply(Answer(text))
 
@@ -229,8 +229,9 @@ class PostResponder(Responder):
         no_music = isinstance(error, NoGuitarError | AudioError) and not isinstance(
             error, TooLongError
         )
-        unwanted = no_music or isinstance(error, PrivacyError)
-        keep_quiet = self.unasked and (unwanted or not self._clip.looks_like_recording)
+        other_file = isinstance(error, TabFileError) and not self._clip.looks_like_tab
+        unwanted = no_music or other_file or isinstance(error, PrivacyError)
+        keep_quiet = self.unasked and (unwanted or not self._clip.looks_like_music)
         if not keep_quiet and not isinstance(error, WithdrawnError):
             with suppress(WithdrawnError):
                 await self._reply(Answer(text))

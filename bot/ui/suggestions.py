@@ -1,10 +1,12 @@
 """Autocomplete for tunings."""
 
+import time
 from contextlib import suppress
 
 import discord
 from discord.app_commands import Choice
 
+from tabbot.bot.store.results import Listing
 from tabbot.inference.errors import OptionError
 from tabbot.inference.music.tuning import TUNINGS, parse_tuning, string_names, tuning_name
 
@@ -21,4 +23,14 @@ async def suggest_tunings(_: discord.Interaction, typed: str) -> list[Choice[str
         name = tuning_name(tuning)
         notes = f" ({' '.join(string_names(tuning))})" if name in TUNINGS else ""
         choices.append(Choice(name=name + notes, value=name))
+    return choices[:MOST_CHOICES]
+
+
+def suggest_tabs(listings: list[Listing], typed: str) -> list[Choice[str]]:
+    choices = []
+    for listing in listings:
+        if typed.casefold() in listing.title.casefold():
+            day = time.strftime("%d %b %Y", time.gmtime(listing.created))
+            kept = ", kept" if listing.expires is None else ""
+            choices.append(Choice(name=f"{listing.title} ({day}{kept})", value=listing.id))
     return choices[:MOST_CHOICES]

@@ -46,12 +46,35 @@ class Tab:
     provider: str = ""  # what the network ran on, if it ran
 
 
+Presenter = Callable[[Transcription, str], Tab]  # takes the title too
+
+
+def first_page(transcription: Transcription, title: str) -> Tab:
+    return _tab(transcription, title, Layout())
+
+
 def transcribe_clip(
-    recording: bytes, title: str, model_file: ModelFile, options: TabOptions, max_seconds: float
+    recording: bytes,
+    title: str,
+    model_file: ModelFile,
+    options: TabOptions,
+    max_seconds: float,
+    present: Presenter = first_page,
 ) -> Tab:
     model = loaded(model_file)
     transcription = transcribe(recording, model=model, max_seconds=max_seconds, **asdict(options))
-    return replace(_tab(transcription, title, Layout()), provider=model.provider)
+    return replace(present(transcription, title), provider=model.provider)
+
+
+def fretted_page(transcription: Transcription, title: str) -> Tab:
+    """For a post that asked for nothing, and may be a piano or a lyric sheet with chords."""
+    check_fretted(transcription)
+    return first_page(transcription, title)
+
+
+def check_fretted(transcription: Transcription) -> None:
+    if not transcription.parts:
+        raise NoGuitarError("That has chords, but no guitar, bass or ukulele part.")
 
 
 def turn_page(stored: bytes, title: str, layout: Layout) -> Tab:
@@ -65,7 +88,7 @@ def redraw(stored: bytes, title: str, layout: Layout, correction: Correction | N
 
 def export_file(stored: bytes, title: str, format: Format, options: RenderOptions) -> Upload:
     content = export(storage.loads(stored), format, title=title, options=options)
-    return Upload(_file_name(title, format.suffix), content)
+    return Upload(file_name(title, format.suffix), content)
 
 
 def warm_up(model_files: Sequence[ModelFile]) -> list[str]:
@@ -89,11 +112,11 @@ def _tab(transcription: Transcription, title: str, layout: Layout) -> Tab:
     score = build_score(transcription, title=title)
     picture = fretboard_png(score, left_handed=layout.left_handed, easy_shapes=layout.easy_shapes)
     uploads = (
-        Upload(_file_name(title, "-fretboard.png"), picture),
-        Upload(_file_name(title, Format.TEXT.suffix), export_score(score, Format.TEXT)),
+        Upload(file_name(title, "-fretboard.png"), picture),
+        Upload(file_name(title, Format.TEXT.suffix), export_score(score, Format.TEXT)),
     )
     return Tab(storage.dumps(transcription), page_of(score, layout), uploads)
 
 
-def _file_name(title: str, suffix: str) -> str:
+def file_name(title: str, suffix: str) -> str:
     return (re.sub(r"[\W_]+", "-", title).strip("-") or "tab") + suffix

@@ -57,7 +57,9 @@ class _Followed:
     resemblance: float
 
 
-def compare_take(reference: Transcription, take: Transcription) -> Comparison:
+def compare_take(
+    reference: Transcription, take: Transcription, *, target_tempo: float | None = None
+) -> Comparison:
     """Against the notes of the part that the reference shows, or else against its chords."""
     score = build_score(reference)
     notes, faint = _part_like(take, reference)
@@ -87,6 +89,7 @@ def compare_take(reference: Transcription, take: Transcription) -> Comparison:
         extra=tuple(found.extra),
         stumbles=_stumbles(found),
         bars=bars,
+        target_tempo=target_tempo,
     )
     return replace(
         comparison, remarks=remarks_on(comparison, take), advice=advice_for(comparison, take)

@@ -88,6 +88,7 @@ class Comparison:
     bars: tuple[BarResult, ...]
     remarks: tuple[str, ...] = ()  # what holds for the whole take, such as another key
     advice: tuple[str, ...] = ()  # at most three sentences on what to work on
+    target_tempo: float | None = None  # set by a teacher, in place of the written tempo
 
     @property
     def judged(self) -> tuple[JudgedNote, ...] | tuple[JudgedChord, ...]:

@@ -15,13 +15,18 @@ def headline(comparison: Comparison) -> list[str]:
     counts = Counter(one.verdict for one in comparison.judged)
     tally = [f"{counts[verdict]} {verdict}" for verdict in Verdict if counts[verdict]]
     tally += [f"{len(comparison.extra)} extra"] * bool(comparison.extra)
-    percent = min(round(100 * comparison.score), 100 - (comparison.score < 1))
-    lines = [f"Score {percent}%: {', '.join(tally)}"]
+    lines = [f"Score {percent(comparison.score)}%: {', '.join(tally)}"]
     if comparison.spread is not None:
-        tempo, written = comparison.tempo, comparison.reference.tempo
-        pace = f"{tempo:.0f} bpm (written {written:.0f}), " if tempo else ""
+        tempo, target = comparison.tempo, comparison.target_tempo
+        goal = f"target {target:.0f}" if target else f"written {comparison.reference.tempo:.0f}"
+        pace = f"{tempo:.0f} bpm ({goal}), " if tempo else ""
         lines.append(f"{pace}{1000 * comparison.spread:.0f} ms from your own pulse on average")
     return lines
+
+
+def percent(share: float) -> int:
+    """100 only for the whole."""
+    return min(round(100 * share), 100 - (share < 1))
 
 
 def played_part(comparison: Comparison) -> Score:
