@@ -28,6 +28,7 @@ FAILURES = ("429", "500", "503", "dropped", "502 after", "dropped after")
 MESSAGE_CONTENT_INTENT, MESSAGE_CONTENT_FLAG = 1 << 15, 1 << 19
 EVERYTHING = str(discord.Permissions.all().value)
 SEND_MESSAGES = str(discord.Permissions(send_messages=True).value)
+_OPTION_TYPES = {str: 3, int: 4, bool: 5, float: 10, dict: 11}
 _CONTENT = web.RequestKey("content", tuple)
 _PROGRESS = ("You're number", "Working on it")
 
@@ -179,6 +180,16 @@ class LoopbackDiscord:
         }
         return await self._interact(2, ADMIN, data, server)
 
+    async def command(
+        self, member: int, name: str, server: int = SERVERS[0], **options: Any
+    ) -> Request:
+        """Any slash command. A file is given as the result of `attachment`."""
+        files = {value["id"]: value for value in options.values() if isinstance(value, dict)}
+        name, _, subcommand = name.partition(" ")
+        inner = _subcommand(subcommand, options)
+        data = {"name": name, "options": [inner] if subcommand else inner["options"]}
+        return await self._interact(2, member, data | {"resolved": {"attachments": files}}, server)
+
     async def use(
         self, member: int, reply: Said | Message, action: str, *values: str, **form: str
     ) -> Request:
@@ -201,6 +212,12 @@ class LoopbackDiscord:
         self.messages[request.id] = post = Message(request.id, member, server, fields)
         await self._announce("MESSAGE_CREATE", post)
         return request
+
+    async def reply(self, member: int, to: Said | Message, **fields: Any) -> Request:
+        earlier = self.messages[to.id]
+        reference = {"message_id": str(to.id), "channel_id": str(earlier.server + 1)}
+        quoted = {"message_reference": reference, "referenced_message": earlier.payload()}
+        return await self.post(member, earlier.server, type=19, **quoted, **fields)
 
     async def forward(self, member: int, source: Request) -> Request:
         original = self.messages[source.id].payload()
@@ -274,6 +291,10 @@ class LoopbackDiscord:
                 await socket.send_json({"op": 11})
             elif payload["op"] == 2:
                 await self._identify(payload["d"])
+            elif payload["op"] == 8:
+                members = [_member(int(id)) for id in payload["d"]["user_ids"]]
+                chunk = {"members": members, "chunk_index": 0, "chunk_count": 1}
+                await self._emit("GUILD_MEMBERS_CHUNK", payload["d"] | chunk)
         return socket
 
     async def _identify(self, login: Json) -> None:
@@ -445,7 +466,8 @@ def message(id: int, author: int, server: int = SERVERS[0]) -> Json:
 
 def _subcommand(name: str, options: dict[str, Any]) -> Json:
     typed = [
-        {"name": option, "type": 5 if isinstance(value, bool) else 3, "value": value}
+        {"name": option, "type": _OPTION_TYPES[type(value)]}
+        | {"value": value["id"] if isinstance(value, dict) else value}
         for option, value in options.items()
     ]
     return {"name": name, "type": 1, "options": typed}

@@ -1,4 +1,4 @@
-"""Autocomplete for tunings."""
+"""Autocomplete for tunings and a member's tabs."""
 
 import time
 from contextlib import suppress

@@ -14,6 +14,8 @@ from tabbot.inference.music.transcription import Transcription
 from tabbot.inference.practice.comparing import compare_take
 from tabbot.inference.practice.comparison import Comparison, Stumble
 
+_UNTIMED = "The exercise gives no rhythm, so I can't check your tempo against the target."
+
 
 @dataclass(frozen=True, slots=True)
 class Reference:
@@ -37,6 +39,8 @@ def review(reference: Reference, unasked: bool, take: Transcription, title: str)
     comparison = compare_take(piece, take, target_tempo=reference.target_tempo)
     if not comparison.recognised:
         return first_page(take, title)
+    if reference.target_tempo and not piece.has_rhythm:
+        comparison = replace(comparison, remarks=(*comparison.remarks, _UNTIMED))
     uploads = tuple(
         Upload(
             file_name(title, f"-feedback{format.suffix}"),
@@ -63,7 +67,7 @@ def _text(comparison: Comparison, titles: str) -> str:
 def _worst_bar(comparison: Comparison) -> Comparison | None:
     skipped = {one.bar for one in comparison.stumbles if one.kind == Stumble.Kind.SKIP}
     faulty = [bar for bar in comparison.bars if bar.mistakes and bar.number not in skipped]
-    if not faulty:
+    if not (faulty and comparison.notes):
         return None
     bar = max(faulty, key=lambda bar: bar.mistakes)
     notes = tuple(one for one in comparison.notes if one.bar == bar.number)
@@ -72,7 +76,6 @@ def _worst_bar(comparison: Comparison) -> Comparison | None:
         comparison,
         bars=(bar,),
         notes=notes,
-        chords=tuple(one for one in comparison.chords if one.bar == bar.number),
         extra=tuple(one for one in comparison.extra if one.bar == bar.number and sounded),
     )
 

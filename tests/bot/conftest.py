@@ -16,6 +16,7 @@ from tabbot.bot.store.database import Database
 from tabbot.bot.work.model_registry import ModelRegistry
 from tabbot.bot.work.pool import Pool
 from tabbot.inference.errors import TabbotError
+from tests.bot.pupil import Lesson, study_file
 from tests.bot.world import Loopback, World
 
 
@@ -45,6 +46,14 @@ async def world(warm_workers, tmp_path):
         await env.shutdown()
     # simcord also records the refusals that commands raise for the tree to explain.
     assert all(isinstance(getattr(e, "original", e), TabbotError) for e in env.errors), env.errors
+
+
+@pytest.fixture
+async def lesson(world):
+    """A world whose channel has the study as its exercise."""
+    lesson = Lesson(world)
+    await lesson.teach("set", file=study_file())
+    return lesson
 
 
 @pytest.fixture
