@@ -134,7 +134,7 @@ class Crowd:
     async def _erase(self, member: int) -> None:
         self.erased.add(member)
         request = await self.discord.mytabs(member, "erase", sure=True)
-        self.asked.append(Asked("erased", request, "Your tabs are deleted", set()))
+        self.asked.append(Asked("erased", request, "Your tabs and scores are deleted", set()))
         answer = await request.answer()
         up = (reply.id for reply in self.tabs_of({member}))
         self.left_at_erase += [id for id in up if str(id) not in answer.text]

@@ -107,8 +107,8 @@ def clips_in(message: discord.Message) -> list[Clip]:
 
 def pasted_in(message: discord.Message) -> list[Clip]:
     """Its own or its forwarded text, if that may be a tab or chords. Only a hint."""
-    for part in (message, *message.message_snapshots):
-        text = _NOT_MUSIC.sub("", part.content)
+    for content in (message.content, *(one.content for one in message.message_snapshots)):
+        text = _NOT_MUSIC.sub("", content)
         names = sum(bool(CHORD_NAME.fullmatch(word)) for word in re.split(r"[\s|,\[\]`-]+", text))
         if names > 1 or _STRING_LINE.search(text):
             return [Clip(Pasted(text.encode()), message)]

@@ -22,7 +22,7 @@ from tabbot.bot.work.pages import Layout
 from tabbot.bot.work.progress_chart import progress_png
 
 # Each must fit in what `PAGE_CHARACTERS` leaves over.
-OTHER_PIECE = "That didn't sound like the piece, so there's no score. Here's what I heard."
+OTHER_PIECE = "That didn't sound like the piece, so no score. Here's what I heard."
 EXPIRED_PIECE = "That tab has expired, so I can't compare. Here's what I heard."
 NO_SCORES = (
     "You have no scores on that yet. Post a take where there is an exercise, "

@@ -242,7 +242,7 @@ class Lessons(Feature):
 
 async def _names(guild: discord.Guild, member_ids: list[int]) -> dict[int, str]:
     """Of those who are still in the server. Names are asked for each time, and never stored."""
-    names = {}
+    names: dict[int, str] = {}
     for first in range(0, len(member_ids), MOST_MEMBERS_A_QUERY):
         batch = member_ids[first : first + MOST_MEMBERS_A_QUERY]
         try:

@@ -27,6 +27,7 @@ from tabbot.bot.ui.reply import Answer
 from tabbot.inference.errors import AudioError, NoGuitarError, TabFileError, TooLongError
 
 THREAD_EXISTS = 160004  # Discord's error code
+MESSAGE_CHARACTERS = 2000
 WORKING = "Working on it…"
 
 
@@ -218,7 +219,7 @@ class PostResponder(Responder):
         await self._status.clear()
         if not own_permissions(self._post).attach_files:
             note = " · I need Attach Files here to show the picture"
-            answer = replace(answer, text=answer.text + note, uploads=None)
+            answer = replace(answer, text=(answer.text + note)[:MESSAGE_CHARACTERS], uploads=None)
         if self._in_thread and (thread := await self._thread()):
             return await send(thread, answer, self.upload_limit)
         return await self._reply(answer)

@@ -8,7 +8,7 @@ from tabbot.inference.formats import PHONE_WIDTH, WIDE_WIDTH, RenderOptions
 from tabbot.inference.formats.text import chord_sheet, legend, summary, tab_systems
 from tabbot.inference.music.score import Score
 
-PAGE_CHARACTERS = 1830  # of Discord's 2,000; the rest is for the footer and a line above
+PAGE_CHARACTERS = 1880  # of Discord's 2,000; the rest is for the footer and a line above
 HEADING_CHARACTERS = 900  # leaves room for the tallest wide system
 
 

@@ -11,7 +11,9 @@ async def test_commands_are_offered_everywhere_but_the_admins(loopback, discord)
     offered = {c["name"]: (c["contexts"], c["integration_types"]) for c in discord.commands}
 
     assert offered.pop("tabadmin") == ([0], [0])
-    assert offered == dict.fromkeys(("tab", "Get tab", "mytabs", "help"), ([0, 1, 2], None))
+    assert offered == dict.fromkeys(
+        ("tab", "Get tab", "mytabs", "progress", "help"), ([0, 1, 2], None)
+    ) | dict.fromkeys(("exercise", "Set as exercise"), ([0], [0]))
     assert "invited me" in await said(discord.admin("tuning", FOREIGN, tuning="drop d"))
     assert await loopback.count("servers") == 0
 
