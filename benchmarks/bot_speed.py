@@ -66,6 +66,11 @@ async def time_replies(clips: Clips, work: Path) -> None:
         }
         for label, send in controls.items():
             await _print_row(label, send, bot, REPEATS)
+        take = [discord.attachment(*recordings[TYPICAL])]
+        compare = partial(discord.reply, MEMBER, reply, attachments=take)
+        await _print_row(f"feedback, {TYPICAL}", compare, bot, REPEATS)
+        chart = partial(discord.command, MEMBER, "progress")
+        await _print_row("progress chart", chart, bot, REPEATS)
         print(f"\nThe worker's peak memory: {_peak_megabytes(bot.workers[0]):.0f} MB.")
     print(f"Basic Pitch, notes alone, {TYPICAL}: {1000 * peer_seconds:.0f} ms of CPU time.\n")
     os.sched_setaffinity(0, cores)

@@ -2,8 +2,8 @@
 
     python -m benchmarks.load [--requests 500] [--members 50] [--seed 0]
 
-A tenth of the files are bad. Each reply is checked against a transcription made here. Exits with
-status 1 if a promise is broken.
+Of every ten requests one is a bad file, one a tab file, and two are takes sent in reply to a tab.
+Each reply is checked against one worked out here. Exits with status 1 if a promise is broken.
 """
 
 import argparse
@@ -16,22 +16,23 @@ import time
 import wave
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 import psutil
 
-from benchmarks.bot_discord import SERVERS, LoopbackDiscord, Request
+from benchmarks.bot_discord import ADMIN, SERVERS, LoopbackDiscord, Request
 from benchmarks.bot_process import BotProcess, tabbot
 from benchmarks.environments import ROOT
 from tabbot.inference.audio.decoding import decode
 from tabbot.inference.example import EXAMPLE
-from tabbot.inference.formats import PHONE_WIDTH
+from tabbot.inference.formats import PHONE_WIDTH, Format, export
+from tabbot.inference.formats.feedback.marks import headline
 from tabbot.inference.formats.text import tab_systems
 from tabbot.inference.music.constants import SAMPLE_RATE
 from tabbot.inference.notation import build_score
-from tabbot.inference.pipeline import transcribe
+from tabbot.inference.pipeline import compare, transcribe
 
 FIRST_MEMBER = 100
 STATE_FILES = {"output.log", "default.onnx", "tabbot.sqlite3"}
@@ -41,7 +42,7 @@ STATE_FILES = {"output.log", "default.onnx", "tabbot.sqlite3"}
 class Upload:
     content: bytes
     expected: str  # found in the right answer, and in no other
-    good: bool = False
+    kind: str = "explained"  # the outcome that it should have
 
 
 @dataclass
@@ -82,8 +83,7 @@ def make_uploads(lengths: tuple[int, ...]) -> list[Upload]:
     for index, seconds in enumerate(lengths):
         indices = range(index * SAMPLE_RATE, (index + seconds) * SAMPLE_RATE)
         content = wav(example.take(indices, mode="wrap"))
-        first_system = tab_systems(build_score(transcribe(content)), PHONE_WIDTH)[0]
-        uploads.append(Upload(content, first_system, good=True))
+        uploads.append(_tabbed(content))
     return [
         *uploads,
         Upload(b"", "empty"),
@@ -93,19 +93,36 @@ def make_uploads(lengths: tuple[int, ...]) -> list[Upload]:
     ]
 
 
+def _tabbed(content: bytes, kind: str = "tab") -> Upload:
+    return Upload(content, tab_systems(build_score(transcribe(content)), PHONE_WIDTH)[0], kind)
+
+
+def _compared(piece: Upload, take: Upload) -> Upload:
+    lines = headline(compare(piece.content, take.content))
+    return replace(take, expected=lines[0], kind="feedback") if lines else take
+
+
 async def run_load(
     folder: Path, *, requests: int, members: int, lengths: tuple[int, ...], seed: int = 0
 ) -> Report:
     rng = random.Random(seed)
     uploads = make_uploads(lengths)
     good, bad = uploads[: len(lengths)], uploads[len(lengths) :]
-    plan = [rng.choice(bad if number % 10 == 0 else good) for number in range(requests)]
+    example, formats = transcribe(EXAMPLE), (Format.GP5, Format.MUSICXML, Format.MIDI, Format.TEXT)
+    tab_files = [_tabbed(export(example, format), "tab file") for format in formats]
+    takes = [_compared(tab_files[0], upload) for upload in good]
+    mix = [bad, tab_files, takes, takes, *[good] * 6]
+    plan = [rng.choice(mix[number % len(mix)]) for number in range(requests)]
     rng.shuffle(plan)
     report, sent = Report(), []
     discord = LoopbackDiscord()
     limits = {"workers": 2, "reload_seconds": 0, "clips_per_minute": 1000}
     async with discord.serving(), tabbot("run", discord, folder, **limits) as bot:
         await bot.ready()
+        pieces = {
+            server: await (await discord.tab(ADMIN, "piece", tab_files[0].content, server)).answer()
+            for server in SERVERS
+        }
         began = time.perf_counter()
         for first in range(0, requests, members):
             burst = []
@@ -113,7 +130,11 @@ async def run_load(
                 member = FIRST_MEMBER + rng.randrange(members)
                 name = f"take {number}"
                 server = SERVERS[member % len(SERVERS)]
-                request = await discord.tab(member, f"{name}.wav", upload.content, server)
+                if upload.kind == "feedback":
+                    files = [discord.attachment(name, upload.content)]
+                    request = await discord.reply(member, pieces[server], attachments=files)
+                else:
+                    request = await discord.tab(member, name, upload.content, server)
                 burst.append((request, name, upload))
             await _disturb(discord, bot, folder, [request for request, *_ in burst], rng, report)
             await asyncio.gather(*(request.answer() for request, *_ in burst))
@@ -122,7 +143,7 @@ async def run_load(
         report.seconds = time.perf_counter() - began
         report.longest_stall = await bot.metric("tabbot_longest_loop_stall_seconds")
     report.outcomes.update(_outcome(*entry) for entry in sent)
-    report.slowest_acknowledgement = max(request.acknowledged_after for request, *_ in sent)
+    report.slowest_acknowledgement = max(request.acknowledged_after or 0 for request, *_ in sent)
     report.files_left = _files_left(folder)
     report.log = bot.output
     return report
@@ -162,9 +183,8 @@ def _outcome(request: Request, name: str, upload: Upload) -> str:
         return "crashed"
     if "queue is full" in text or "other requests" in text:
         return "refused"
-    if upload.expected not in text or (upload.good and f"`{name}`" not in text):
-        return "wrong"
-    return "tab" if upload.good else "explained"
+    named = upload.kind == "explained" or f"`{name}`" in text
+    return upload.kind if named and upload.expected in text else "wrong"
 
 
 def _megabytes(bot: BotProcess) -> float:

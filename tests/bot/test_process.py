@@ -174,4 +174,6 @@ async def test_under_load_every_request_gets_one_answer_and_its_own(tmp_path):
     assert report.faults == []
     assert report.kills == 2
     assert report.reloads >= 1
-    assert report.outcomes["tab"] + report.outcomes["explained"] >= 38
+    answered = [report.outcomes[kind] for kind in ("tab", "tab file", "feedback", "explained")]
+    assert all(answered)
+    assert sum(answered) >= 38
