@@ -12,6 +12,7 @@ TEXT = """\
 - Press and hold (or right-click) any recording, then **Apps > Get tab**.
 - Send me a voice message or a file directly, or mention me with one.
 - In a practice channel, just post it.
+A tab file or a pasted tab works too. \
 I take up to {minutes:g} minutes and {megabytes:g} MB, and I don't open links. \
 One guitar, close to the microphone, works best.
 
@@ -21,11 +22,16 @@ One guitar, close to the microphone, works best.
 - **Fix or change** sets the tuning, capo, tempo, bar lines, chord names and position. \
 On somebody else's tab, you get your own copy.
 
+**Practising**
+- Reply to any of my tabs with a recording, and I'll say what to work on.
+- Where there is an exercise (`/exercise show`), post a take, or use `/exercise take` in private.
+- `/progress` charts your scores. Teachers: `/exercise set` and `/exercise class`.
+
 **Your data**
-I never keep audio. A tab is stored for {days:g} days unless you press **Keep**, \
-and goes when its recording is deleted.
+I never keep audio. Tabs and scores are stored for {days:g} days, and go when their recording is \
+deleted. **Keep** stops a tab from expiring.
 - `/mytabs open` finds your tabs again.
-- `/mytabs opt-out` stops me from tabbing your posts unasked.
+- `/mytabs opt-out` stops me from tabbing your posts unasked, and hides your scores from teachers.
 - `/mytabs erase` deletes everything of yours.
 
 Admins: start with `/tabadmin add`."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from tabbot.bot.store.scores import TakeScore
 from tabbot.bot.work.jobs import Tab, Upload, check_fretted, file_name, first_page
 from tabbot.bot.work.pages import Layout, Page, paginate
+from tabbot.inference.errors import NoGuitarError
 from tabbot.inference.formats import PHONE_WIDTH, Format, storage
 from tabbot.inference.formats.feedback import export_comparison
 from tabbot.inference.formats.feedback.marks import headline
@@ -36,7 +37,10 @@ def review(reference: Reference, unasked: bool, take: Transcription, title: str)
     if take.performance.written:  # handing in the tab itself would score 100%
         return first_page(take, title)
     piece = storage.loads(reference.stored)
-    comparison = compare_take(piece, take, target_tempo=reference.target_tempo)
+    try:
+        comparison = compare_take(piece, take, target_tempo=reference.target_tempo)
+    except NoGuitarError:  # chords alone against notes, or the other way round
+        return first_page(take, title)
     if not comparison.recognised:
         return first_page(take, title)
     if reference.target_tempo and not piece.has_rhythm:

@@ -105,6 +105,7 @@ async def test_a_line_of_chords_is_an_exercise(lesson):
 
     assert "I heard Am for Em" in feedback.content
     assert "gives no rhythm" in feedback.content
+    assert "no score" in (await lesson.hand_in(lesson.player, played())).content
 
 
 async def test_a_bad_new_exercise_leaves_the_old_one_in_force(lesson):
