@@ -70,6 +70,11 @@ class Said:
     body: Json
     seconds: float  # since the request
 
+    @property
+    def on_chart(self) -> bool:
+        """Whether its Tab button is there to be pressed."""
+        return "'label': 'Tab'" in str(self.body.get("components"))
+
 
 @dataclass
 class Request:

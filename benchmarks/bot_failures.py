@@ -116,6 +116,10 @@ class Crowd:
 
     async def _practise(self, member: int, said: Said, rng: random.Random) -> None:
         """Clicks that overlap, and a neighbour's double click on Keep."""
+        if said.on_chart:
+            request = await self.discord.use(member, said, "sheet")
+            self.asked.append(Asked("sheet", request, "```", set(), said.id))
+            said = await request.answer()
         if not said.body.get("components"):
             return
         turn = "next" if "Page 1 of" in said.text else "width"

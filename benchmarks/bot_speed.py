@@ -24,7 +24,7 @@ from benchmarks.bot_discord import LoopbackDiscord, Request
 from benchmarks.bot_process import BotProcess, tabbot
 from benchmarks.clips import LONG, TYPICAL, make_clips
 from benchmarks.environments import ROOT, install_peer
-from tabbot.bot.ui.downloads import DOWNLOADS
+from tabbot.bot.ui.downloads import DOWNLOADS, Sound
 
 MEMBER = 100
 REPEATS = 9
@@ -57,12 +57,20 @@ async def time_replies(clips: Clips, work: Path) -> None:
         for label, file in recordings.items():
             send = partial(discord.tab, MEMBER, *file)
             await _print_row(f"/tab, {label}", send, bot, 1 if label == LONG else REPEATS)
-        reply = await (await discord.tab(MEMBER, *recordings[TYPICAL])).answer()
+        for label in (LONG, TYPICAL):
+            reply = await (await discord.tab(MEMBER, *recordings[label])).answer()
+            if reply.on_chart:
+                reply = await (await discord.use(MEMBER, reply, "sheet")).answer()
+            turn = partial(discord.use, MEMBER, reply, "next")
+            await _print_row(f"page turn, {label}", turn, bot, REPEATS)
         use = partial(discord.use, MEMBER, reply)
         controls = {
-            "page turn": partial(use, "next"),
             "change of tuning": partial(use, "fix", "retune", notes="drop D"),
-            **{f"download: {d.label}": partial(use, "download", n) for n, d in DOWNLOADS.items()},
+            **{
+                f"download: {download.label}": partial(use, "download", name)
+                for name, download in DOWNLOADS.items()
+                if download.sound is Sound.TAB
+            },
         }
         for label, send in controls.items():
             await _print_row(label, send, bot, REPEATS)

@@ -41,6 +41,7 @@ class Deleter:
         """Returns the replies that are still up."""
         results = self._services.results
         self._dispatcher.note_erase(member_id)
+        await self._services.preferences.set_member_setup(member_id, None)
         await self._dispatcher.withdraw(await results.delete_member(member_id), member_id)
         await results.delete_member(member_id)  # a copy that one of those requests was storing
         # What is due includes the feedback that shows their tabs to other members.

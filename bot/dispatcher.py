@@ -47,6 +47,8 @@ class _Request:
 class Dispatcher:
     def __init__(self, services: Services) -> None:
         self._queue = services.pool.queue
+        self._position = services.pool.position
+        self._drawings = services.drawings
         self._metrics = services.metrics
         self._clip_rate = _per_member(services.settings.clips_per_minute)
         self._click_rate = _per_member(services.settings.clicks_per_minute)
@@ -109,6 +111,7 @@ class Dispatcher:
 
     async def withdraw(self, result_ids: Collection[str], member_id: int | None = None) -> None:
         """Stops the requests for these results or by this member, and waits until they end."""
+        self._drawings.forget(result_ids)
         requests = [
             request
             for request in self._requests
@@ -152,7 +155,7 @@ class Dispatcher:
             await responder.acknowledge()
             shown, pause = "", FIRST_PROGRESS_SECONDS
             while not (await asyncio.wait([work], timeout=pause))[0]:
-                position = self._queue.position(ticket)
+                position = self._position(ticket)
                 text = f"You're number {position} in the queue…" if position else WORKING
                 if text != shown:
                     with suppress(*CALL_FAILURES):

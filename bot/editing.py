@@ -25,6 +25,7 @@ from tabbot.bot.work import jobs
 from tabbot.bot.work.fair_queue import Ticket
 from tabbot.bot.work.pages import Layout
 from tabbot.bot.work.pool import Job
+from tabbot.inference.corrections import show_part
 from tabbot.inference.errors import TabbotError
 
 log = logging.getLogger(__name__)
@@ -50,16 +51,38 @@ class Editor:
         raise RefusedError(GONE)
 
     async def show(
-        self, result: Result, responder: Responder, layout: Layout, *, with_files: bool = True
+        self,
+        result: Result,
+        responder: Responder,
+        layout: Layout | None,
+        *,
+        with_files: bool = True,
     ) -> None:
-        async def work(current: Result, ticket: Ticket) -> tuple[Result, jobs.Tab]:
-            draw = jobs.redraw if with_files else jobs.turn_page
-            job = partial(draw, current.transcription, current.title, layout)
-            return current, await self._services.pool.run(ticket, job)
-
+        """With no layout, as it first opened."""
+        work = partial(self._drawn, layout=layout, with_files=with_files)
         await self._serve_in_turn(
-            "view", result, responder, work, lambda drawn: responder.deliver(tab_answer(*drawn))
+            "view", result, responder, work, lambda drawn: _deliver(responder, *drawn)
         )
+
+    async def post(
+        self,
+        result: Result,
+        responder: Responder,
+        layout: Layout,
+        check: Callable[[Result], Awaitable[None]],
+        track: Callable[[discord.Message, Result], Awaitable[None]],
+    ) -> None:
+        """Shows it in a new public reply, if it still passes the `check` when its turn comes."""
+
+        async def work(current: Result, ticket: Ticket) -> tuple[Result, jobs.Tab]:
+            drawn = await self._drawn(current, ticket, layout=layout, with_files=True)
+            await check(current)
+            return drawn
+
+        async def deliver(drawn: tuple[Result, jobs.Tab]) -> None:
+            await track(await _deliver(responder, *drawn), drawn[0])
+
+        await self._serve_in_turn("view", result, responder, work, deliver)
 
     async def change(
         self,
@@ -69,8 +92,13 @@ class Editor:
         *,
         correction: jobs.Correction | None = None,
         revision: Revision | None = None,
-    ) -> None:
-        """Changes the owner's result, or a copy for anybody else. If it can't be shown, neither."""
+        part: int | None = None,
+        at_bar: int | None = None,
+    ) -> Exception | None:
+        """Changes the owner's result, or a copy for anybody else. If it can't be shown, neither.
+
+        Turning to another `part` is stored too, but is nothing to undo.
+        """
         services, results = self._services, self._services.results
 
         async def work(current: Result, ticket: Ticket) -> tuple[Result | None, Result, jobs.Tab]:
@@ -81,11 +109,16 @@ class Editor:
                 if not own:  # a double click must not make two copies
                     before = await results.equal_copy(after)
                 after = await revision(before or after)
-            job = partial(jobs.redraw, after.transcription, after.title, layout, correction)
-            tab = await services.pool.run(ticket, job)
-            if correction:
-                original = after.original or after.transcription
-                after = replace(after, transcription=tab.transcription, original=original)
+            step = correction if part is None else partial(show_part, index=part)
+            job = partial(jobs.redraw, after.transcription, after.title, layout, step)
+            ready = None if part is None else services.drawings.get(current, layout, part)
+            tab = ready or await services.pool.run(ticket, job)
+            if at_bar is not None:
+                tab = replace(tab, page=tab.page.turned_to_bar(at_bar))
+            if step:
+                if correction and tab.transcription != after.transcription:
+                    after = replace(after, original=after.original or after.transcription)
+                after = replace(after, transcription=tab.transcription)
                 if not own and (before := await results.equal_copy(after)):
                     after = before
             return before, after, tab
@@ -96,15 +129,17 @@ class Editor:
             if not await (results.update if before else results.add)(after):
                 raise RefusedError(GONE)
             try:
-                message = await responder.deliver(tab_answer(after, tab))
+                message = await _deliver(responder, after, tab)
             except Exception:
                 await (results.update(before) if before else results.delete(after.id))
                 raise
+            services.drawings.keep(after, tab)
             await services.replies.mark_fresh(message.id)
 
-        if not await self._serve_in_turn("fix", result, responder, work, deliver):
+        if not (failure := await self._serve_in_turn("fix", result, responder, work, deliver)):
             for reply, result_id in await services.replies.stale(result.id):
                 await self.refresh(reply, result_id)  # the change was made in a private view
+        return failure
 
     async def export(
         self,
@@ -114,16 +149,22 @@ class Editor:
         deliver: Callable[[T], Awaitable[object]],
     ) -> None:
         """Waits for the member's earlier fixes, but does not hold up their later clicks."""
-
-        async def work(ticket: Ticket) -> T:
-            async with self.lock(result, responder.member_id):
-                current = await self.stored(result.id)
-            return await self._services.pool.run(ticket, make_job(current))
-
-        size = len(result.transcription)
-        await self._dispatcher.serve(
-            "export", responder, work, deliver, size=size, result_id=result.id
+        pool = self._services.pool
+        await self._export(
+            result, responder, lambda now, ticket: pool.run(ticket, make_job(now)), deliver
         )
+
+    async def export_in_background(
+        self,
+        result: Result,
+        responder: Responder,
+        make_job: Callable[[Result], Awaitable[Job[T]]],
+        deliver: Callable[[T], Awaitable[object]],
+    ) -> None:
+        async def run(current: Result, ticket: Ticket) -> T:
+            return await self._services.pool.run_in_background(ticket, partial(make_job, current))
+
+        await self._export(result, responder, run, deliver)
 
     async def refresh(self, reply: Reply, result_id: str) -> None:
         """Redraws a stale reply in the layout that it has. It stays stale while Discord fails."""
@@ -141,6 +182,36 @@ class Editor:
                 await services.replies.mark_fresh(reply.id)
         else:
             await services.replies.mark_fresh(reply.id)
+
+    async def _drawn(
+        self, result: Result, ticket: Ticket, *, layout: Layout | None, with_files: bool
+    ) -> tuple[Result, jobs.Tab]:
+        drawings, stored, title = self._services.drawings, result.transcription, result.title
+        tab = drawings.get(result, layout) if layout else None
+        if tab and (tab.uploads or not with_files):
+            return result, tab if with_files else replace(tab, uploads=None)
+        job = partial(jobs.redraw, stored, title, layout)
+        if layout and not with_files:
+            job = partial(jobs.turn_page, stored, title, layout)
+        drawings.keep(result, tab := await self._services.pool.run(ticket, job))
+        return result, tab
+
+    async def _export(
+        self,
+        result: Result,
+        responder: Responder,
+        run: Callable[[Result, Ticket], Awaitable[T]],
+        deliver: Callable[[T], Awaitable[object]],
+    ) -> None:
+        async def work(ticket: Ticket) -> T:
+            async with self.lock(result, responder.member_id):
+                current = await self.stored(result.id)
+            return await run(current, ticket)
+
+        size = len(result.transcription)
+        await self._dispatcher.serve(
+            "export", responder, work, deliver, size=size, result_id=result.id
+        )
 
     async def _redraw(self, reply: Reply, result: Result) -> None:
         message = await retried(message_for(self._client, reply).fetch)
@@ -172,3 +243,8 @@ class Editor:
             return await self._dispatcher.serve(
                 kind, responder, work_in_turn, deliver, size=size, result_id=result.id
             )
+
+
+async def _deliver(responder: Responder, result: Result, tab: jobs.Tab) -> discord.Message:
+    postable = responder.shows_in_private and responder.member_id == result.owner_id
+    return await responder.deliver(tab_answer(result, tab, postable=postable))

@@ -11,6 +11,7 @@ from tabbot.bot.store.preferences import Preferences
 from tabbot.bot.store.replies import Replies
 from tabbot.bot.store.results import Results
 from tabbot.bot.store.scores import Scores
+from tabbot.bot.work.drawings import Drawings
 from tabbot.bot.work.model_registry import ModelRegistry
 from tabbot.bot.work.pool import Pool
 
@@ -26,6 +27,7 @@ class Services:
         self.replies = Replies(database)
         self.scores = Scores(database)
         self.pool = pool
+        self.drawings = Drawings(pool)
         self.models = ModelRegistry(settings, pool)
         self.metrics = Metrics(pool)
 

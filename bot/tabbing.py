@@ -8,6 +8,7 @@ from functools import partial
 
 import discord
 
+from tabbot.bot.captions import with_caption
 from tabbot.bot.clips import Clip, forward_source
 from tabbot.bot.deleting import Deleter
 from tabbot.bot.dispatcher import Dispatcher
@@ -28,6 +29,7 @@ from tabbot.bot.work.jobs import (
     transcribe_clip,
 )
 from tabbot.inference.errors import AudioError, TooLongError
+from tabbot.inference.music.instrument import Setup
 
 log = logging.getLogger(__name__)
 
@@ -110,7 +112,7 @@ class Tabber:
             raise RefusedError("I couldn't download that file, so please send it again.") from None
         server = await services.preferences.server(ticket.server)
         name, model = services.models.resolve(server.model)
-        options = replace(options, tuning=options.tuning or server.tuning)
+        options = await self._completed(options, clip, ticket.member, server.usual)
         max_seconds = 60 * services.settings.max_minutes
         job = partial(transcribe_clip, recording, clip.title, model, options, max_seconds, present)
         try:
@@ -123,6 +125,7 @@ class Tabber:
         return tab
 
     async def publish(self, result: Result, tab: Tab, responder: Responder) -> None:
+        self._services.drawings.keep(result, tab)
         await self.post(result, tab_answer(result, tab), responder)
 
     async def post(self, result: Result, answer: Answer, responder: Responder) -> None:
@@ -131,6 +134,16 @@ class Tabber:
             raise WithdrawnError
         message = await responder.deliver(answer)
         await self._deleter.track(message, result, reachable=responder.reachable)
+
+    async def _completed(
+        self, options: TabOptions, clip: Clip, member_id: int, server: Setup | None
+    ) -> TabOptions:
+        """With what the clip's message says, and what its player or the server mostly plays."""
+        if post := clip.message:
+            for text in (post.content, *(part.content for part in post.message_snapshots)):
+                options = with_caption(options, text)
+        own = await self._services.preferences.member_setup(post.author.id if post else member_id)
+        return replace(options, usual=own or server, assume_usual_tuning=not own)
 
     def _pending_result(self, clip: Clip, responder: Responder) -> Result:
         result_id = new_id()

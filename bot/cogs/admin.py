@@ -14,8 +14,9 @@ from tabbot.bot.permissions import INTENT_ADVICE, PracticeChannel, missing_permi
 from tabbot.bot.settings import MEGABYTE
 from tabbot.bot.store.preferences import Mode
 from tabbot.bot.ui.interactions import defer, joined_server_id, tell, tell_lines
-from tabbot.bot.ui.suggestions import MOST_CHOICES, suggest_tunings
-from tabbot.inference.music.tuning import parse_tuning, tuning_name
+from tabbot.bot.ui.suggestions import INSTRUMENTS, MOST_CHOICES, described, suggest_tunings
+from tabbot.inference.music.instrument import Setup
+from tabbot.inference.music.tuning import choose_setup
 
 
 class NotAdminError(RefusedError, app_commands.CheckFailure):
@@ -83,18 +84,23 @@ class Admin(Feature):
         await tell_lines(interaction, lines + self._intent_warning())
 
     @tabadmin.command()
+    @app_commands.choices(instrument=INSTRUMENTS)
     @app_commands.autocomplete(tuning=suggest_tunings)
     async def tuning(
-        self, interaction: discord.Interaction, tuning: Range[str, 1, 60] | None = None
+        self,
+        interaction: discord.Interaction,
+        tuning: Range[str, 1, 60] | None = None,
+        instrument: str | None = None,
     ) -> None:
-        """Set the tuning to assume when a member names none.
+        """Set this server's usual instrument, and the tuning to assume for it.
 
         Args:
             tuning: Leave it out and I work it out from each recording
+            instrument: What to take a recording for when the sound leaves me in doubt
         """
-        strings = parse_tuning(tuning) if tuning else None
-        await self.services.preferences.set_tuning(_guild(interaction).id, strings)
-        await tell(interaction, _tuning_line(strings))
+        usual = choose_setup(instrument, tuning)
+        await self.services.preferences.set_server_setup(_guild(interaction).id, usual)
+        await tell(interaction, _usual_line(usual))
 
     @tabadmin.command()
     async def teachers(
@@ -167,7 +173,7 @@ class Admin(Feature):
         lines = [
             f"Host: {self._host()}",
             f"Model: **{escape(name)}**{gone}, running on {provider}",
-            _tuning_line(server.tuning),
+            _usual_line(server.usual),
             f"Queue: {queue.waiting} waiting, {queue.jobs - queue.waiting} under way, "
             f"{queue.bytes / MEGABYTE:.0f} MB; workers: {len(services.pool.workers)}",
             f"Latency: {median(recent):.2f} s to a tab (median of the last {len(recent)})"
@@ -198,5 +204,5 @@ def _described(channel: discord.abc.GuildChannel, mode: Mode) -> str:
     return f"- {channel.mention}: {mode.value}.{warning}"
 
 
-def _tuning_line(tuning: tuple[int, ...] | None) -> str:
-    return f"Default tuning: {tuning_name(tuning) if tuning else 'worked out from each recording'}"
+def _usual_line(usual: Setup | None) -> str:
+    return f"Usual instrument and tuning: {described(usual)}"

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -11,74 +11,33 @@ from discord.ext import commands
 
 from tabbot.bot.cogs.base import Feature
 from tabbot.bot.deleting import reply_for
+from tabbot.bot.downloading import Downloader
+from tabbot.bot.drafting import edit_draft, open_bars
 from tabbot.bot.editing import Revision
 from tabbot.bot.errors import GONE, RefusedError
 from tabbot.bot.retries import CALL_FAILURES
-from tabbot.bot.settings import MEGABYTE
+from tabbot.bot.sharing import post_copy
 from tabbot.bot.store.results import Result
+from tabbot.bot.ui.clicks import Click
 from tabbot.bot.ui.control_ids import ControlId
-from tabbot.bot.ui.downloads import DOWNLOADS
-from tabbot.bot.ui.fixes import FIXES, Fix, answers_in
+from tabbot.bot.ui.downloads import DOWNLOADS, Sound
+from tabbot.bot.ui.fixes import FIXES, Fix
 from tabbot.bot.ui.interactions import (
     defer_update,
     explain,
     is_reachable,
     reset_menus,
-    respond,
     tell,
 )
-from tabbot.bot.ui.reply import Answer
-from tabbot.bot.ui.responders import (
-    FollowUpResponder,
-    InteractionResponder,
-    Responder,
-    UpdateResponder,
-)
-from tabbot.bot.work import jobs
+from tabbot.inference.music.instrument import Instrument
 
 UNKNOWN_CONTROL = "I don't have that control. Open the tab again with /mytabs open."
 
 
-@dataclass(frozen=True, slots=True)
-class Click:
-    """A button pressed, a menu's choice or a submitted form."""
-
-    interaction: discord.Interaction
-    control: ControlId
-    result: Result
-    data: dict[str, Any]
-
-    @property
-    def choice(self) -> str:
-        return self.data["values"][0]
-
-    @property
-    def on_private_view(self) -> bool:
-        return bool(self.interaction.message and self.interaction.message.flags.ephemeral)
-
-    @property
-    def on_reachable_reply(self) -> bool:
-        """Such a reply is kept up to date, and can be edited without the click's help."""
-        return not self.on_private_view and is_reachable(self.interaction)
-
-    @property
-    def changes_message(self) -> bool:
-        """Only its owner changes a public reply. Anybody else gets a view of their own."""
-        return self.on_private_view or self.interaction.user.id == self.result.owner_id
-
-    def responder(self) -> Responder:
-        return UpdateResponder(self.interaction) if self.changes_message else self.aside()
-
-    def aside(self) -> Responder:
-        """For a new message that only this member sees."""
-        if self.on_reachable_reply or "values" not in self.data:
-            return InteractionResponder(self.interaction, private=True)
-        return FollowUpResponder(self.interaction)  # the one sure way to reset this menu
-
-
 class Controls(Feature):
     async def cog_load(self) -> None:
-        # By the action in a control's id, or by the choice in the Fix menu.
+        self._downloader = Downloader(self.bot, self.services, self.editor)
+        # By the action in a control's id, or by the choice in a menu.
         self._handlers: dict[str, Callable[[Click], Awaitable[None]]] = {
             **dict.fromkeys(("back", "next", "width", "sheet"), self._turn_page),
             **{name: partial(self._fix, name, fix) for name, fix in FIXES.items()},
@@ -88,7 +47,12 @@ class Controls(Feature):
             "keep": partial(self._revise, self._kept),
             "release": partial(self._revise, self._released),
             "undo": partial(self._revise, _undone),
-            "download": self._download,
+            "part": self._turn_to_part,
+            "bars": partial(open_bars, self.editor),
+            "edit": partial(edit_draft, self.editor),
+            "post": partial(post_copy, self.services, self.editor, self.deleter),
+            "download": lambda click: self._download(click.choice, click),
+            **{name: partial(self._download, name) for name in DOWNLOADS},
             "piece": lambda click: self.coach.show_piece(click.interaction, click.result),
             "heard": lambda click: self.coach.show_heard(click.interaction, click.result),
             "progress": lambda click: self.coach.show_progress(
@@ -135,16 +99,16 @@ class Controls(Feature):
         switched: dict[str, Any] = {name: not getattr(layout, name)}
         await self.editor.show(click.result, click.responder(), replace(layout, **switched))
 
+    async def _turn_to_part(self, click: Click) -> None:
+        layout, part = click.control.layout.for_another_part(), int(click.control.argument or 0)
+        await self.editor.change(click.result, click.responder(), layout, part=part)
+
     async def _fix(self, name: str, fix: Fix, click: Click) -> None:
-        interaction = click.interaction
-        if fix.questions and interaction.type is not discord.InteractionType.modal_submit:
-            form = fix.form(str(replace(click.control, action=name)))
-            await respond(interaction, partial(interaction.response.send_modal, form))
-            return
-        correction = fix.build(**dict(answers_in(click.data.get("components", []))))
-        await self.editor.change(
-            click.result, click.responder(), click.control.layout, correction=correction
-        )
+        questions = fix.questions_for(Instrument(click.control.argument or Instrument.GUITAR))
+        answers = await click.ask(name, fix.label, questions) if fix.questions else {}
+        if answers is not None:
+            layout, correction = click.control.layout, fix.build(**answers)
+            await self.editor.change(click.result, click.responder(), layout, correction=correction)
 
     async def _revise(self, revision: Revision, click: Click) -> None:
         await self.editor.change(
@@ -161,26 +125,13 @@ class Controls(Feature):
     async def _released(self, result: Result) -> Result:
         return replace(result, expires=self.services.expiry())
 
-    async def _download(self, click: Click) -> None:
-        if click.choice not in DOWNLOADS:
+    async def _download(self, name: str, click: Click) -> None:
+        if not (download := DOWNLOADS.get(name)):
             raise RefusedError(UNKNOWN_CONTROL)
-        result, download, responder = click.result, DOWNLOADS[click.choice], click.aside()
-        options = download.options(click.control.layout)
-
-        def job(current: Result) -> Callable[[], jobs.Upload]:
-            stored, title = current.transcription, current.title
-            return partial(jobs.export_file, stored, title, download.format, options)
-
-        async def deliver(upload: jobs.Upload) -> None:
-            if len(upload.content) > responder.upload_limit:
-                raise RefusedError(
-                    f"That file is over the {responder.upload_limit / MEGABYTE:.3g} MB that "
-                    "Discord lets me upload here. Try MIDI, or tab a shorter part with /tab start "
-                    "and end."
-                )
-            await responder.deliver(Answer(f"`{result.title}`: {download.label}", (upload,)))
-
-        await self.editor.export(result, responder, job, deliver)
+        if download.sound is Sound.TAB:
+            await self._downloader.export(download, click)
+        else:
+            await self._downloader.practise(name, download, click)
 
     async def _delete(self, interaction: discord.Interaction, control: ControlId) -> None:
         clicked, replies = interaction.message, self.services.replies

@@ -4,15 +4,15 @@ import asyncio
 
 import discord
 from discord import app_commands
-from discord.app_commands import Choice
+from discord.app_commands import Choice, Range
 
 from tabbot.bot.cogs.base import Feature
 from tabbot.bot.errors import RefusedError
 from tabbot.bot.store.replies import Reply
 from tabbot.bot.ui.interactions import defer, tell, tell_lines
 from tabbot.bot.ui.responders import InteractionResponder
-from tabbot.bot.ui.suggestions import suggest_tabs
-from tabbot.bot.work.pages import Layout
+from tabbot.bot.ui.suggestions import INSTRUMENTS, described, suggest_tabs, suggest_tunings
+from tabbot.inference.music.tuning import choose_setup
 
 MOST_LINKS = 12  # about as many as one message holds
 
@@ -30,11 +30,30 @@ class MyTabs(Feature):
         result = await self.services.results.get(tab)
         if not result or result.owner_id != interaction.user.id:
             raise RefusedError("Pick one of your tabs from the list that appears as you type.")
-        await self.editor.show(result, InteractionResponder(interaction, private=True), Layout())
+        await self.editor.show(result, InteractionResponder(interaction, private=True), None)
 
     @open.autocomplete("tab")
     async def suggest_tabs(self, interaction: discord.Interaction, typed: str) -> list[Choice[str]]:
         return suggest_tabs(await self.services.results.owned_by(interaction.user.id), typed)
+
+    @mytabs.command()
+    @app_commands.choices(instrument=INSTRUMENTS)
+    @app_commands.autocomplete(tuning=suggest_tunings)
+    async def usual(
+        self,
+        interaction: discord.Interaction,
+        instrument: str | None = None,
+        tuning: Range[str, 1, 60] | None = None,
+    ) -> None:
+        """Tell me what you mostly play, for when the sound leaves me in doubt.
+
+        Args:
+            instrument: Leave out both, and I forget what you told me
+            tuning: A name, or the notes from low to high
+        """
+        usual = choose_setup(instrument, tuning)
+        await self.services.preferences.set_member_setup(interaction.user.id, usual)
+        await tell(interaction, f"Your usual instrument: {described(usual)}.")
 
     @mytabs.command(name="opt-out")
     async def opt_out(self, interaction: discord.Interaction) -> None:

@@ -12,12 +12,12 @@ from tabbot.bot.errors import OptedOutError, RefusedError
 from tabbot.bot.permissions import may_send
 from tabbot.bot.ui.interactions import is_reachable, tell
 from tabbot.bot.ui.responders import InteractionResponder
-from tabbot.bot.ui.suggestions import suggest_tunings
+from tabbot.bot.ui.suggestions import INSTRUMENTS, suggest_tunings
 from tabbot.bot.work.jobs import TabOptions
 from tabbot.inference.arranging.rhythm.edits import check_tempo
 from tabbot.inference.errors import OptionError
 from tabbot.inference.music.times import parse_time
-from tabbot.inference.music.tuning import HIGHEST_CAPO, parse_tuning
+from tabbot.inference.music.tuning import HIGHEST_CAPO, choose_setup
 
 USER_INSTALL_FOLLOW_UPS = 5  # Discord's limit
 
@@ -27,11 +27,13 @@ class TabCommands(Feature):
         self.bot.tree.add_command(app_commands.ContextMenu(name="Get tab", callback=self.get_tab))
 
     @app_commands.command()
+    @app_commands.choices(instrument=INSTRUMENTS)
     @app_commands.autocomplete(tuning=suggest_tunings)
     async def tab(
         self,
         interaction: discord.Interaction,
         audio: discord.Attachment,
+        instrument: str | None = None,
         tuning: Range[str, 1, 60] | None = None,
         capo: Range[int, 0, HIGHEST_CAPO] | None = None,  # type: ignore[valid-type]
         tempo: float | None = None,
@@ -39,11 +41,12 @@ class TabCommands(Feature):
         end: Range[str, 1, 20] | None = None,
         private: bool = False,
     ) -> None:
-        """Get chords, tab and a fretboard picture from a guitar recording.
+        """Get chords, tab and a fretboard picture from a recording.
 
         Args:
-            audio: An audio file or a video
-            tuning: A name or six notes, low to high. Leave it out and I work it out
+            audio: A recording, a video or a tab file
+            instrument: The part to show, or what to arrange it for. Leave it out and I listen
+            tuning: A name, or the notes from low to high. Leave it out and I work it out
             capo: The fret the capo is on
             tempo: Beats a minute, if you know it
             start: Where to start, such as 0:45
@@ -52,12 +55,14 @@ class TabCommands(Feature):
         """
         # Read before deferring, while a mistake can still be answered in private.
         options = TabOptions(
-            tuning=parse_tuning(tuning) if tuning else None,
+            instrument=instrument,
+            tuning=tuning,
             capo=capo,
             tempo=tempo,
             start=parse_time(start) if start else 0,
             end=parse_time(end) if end else None,
         )
+        choose_setup(instrument, tuning)
         if tempo is not None:
             check_tempo(tempo)
         if options.end is not None and options.end <= options.start:

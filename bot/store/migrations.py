@@ -81,6 +81,9 @@ MIGRATIONS = (
     UPDATE replies SET reachable = false
         WHERE server_id NOT NULL AND result_id IN (SELECT id FROM results WHERE server_id IS NULL);
 
+    ALTER TABLE servers ADD COLUMN instrument TEXT;
+    CREATE TABLE members (id INTEGER PRIMARY KEY, instrument TEXT NOT NULL, tuning TEXT);
+
     CREATE TABLE owed_deletions (
         id INTEGER PRIMARY KEY,
         channel_id INTEGER NOT NULL,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from tabbot.bot.store.database import IN_LIST, Database
+from tabbot.inference.music.instrument import Instrument, Setup
 
 
 class Mode(Enum):
@@ -18,7 +19,7 @@ class Mode(Enum):
 
 @dataclass(frozen=True, slots=True)
 class ServerSettings:
-    tuning: tuple[int, ...] | None = None
+    usual: Setup | None = None
     model: str | None = None
 
 
@@ -27,14 +28,29 @@ class Preferences:
         self._run = database.run
 
     async def server(self, server_id: int | None) -> ServerSettings:
-        for tuning, model in await self._run(
-            "SELECT tuning, model FROM servers WHERE id = ?", server_id
+        for instrument, tuning, model in await self._run(
+            "SELECT instrument, tuning, model FROM servers WHERE id = ?", server_id
         ):
-            return ServerSettings(tuple(json.loads(tuning)) if tuning else None, model)
+            return ServerSettings(_setup(instrument, tuning), model)
         return ServerSettings()
 
-    async def set_tuning(self, server_id: int, tuning: tuple[int, ...] | None) -> None:
-        await self._set(server_id, "tuning", json.dumps(tuning) if tuning else None)
+    async def set_server_setup(self, server_id: int, usual: Setup | None) -> None:
+        await self._run(
+            "INSERT INTO servers (id, instrument, tuning) VALUES (?1, ?2, ?3) "
+            "ON CONFLICT DO UPDATE SET instrument = ?2, tuning = ?3",
+            server_id,
+            *(_columns(usual) if usual else (None, None)),
+        )
+
+    async def member_setup(self, member_id: int) -> Setup | None:
+        rows = await self._run("SELECT instrument, tuning FROM members WHERE id = ?", member_id)
+        return _setup(*rows[0]) if rows else None
+
+    async def set_member_setup(self, member_id: int, usual: Setup | None) -> None:
+        if usual:
+            await self._run("REPLACE INTO members VALUES (?, ?, ?)", member_id, *_columns(usual))
+        else:
+            await self._run("DELETE FROM members WHERE id = ?", member_id)
 
     async def set_model(self, server_id: int, model: str) -> None:
         await self._set(server_id, "model", model)
@@ -102,3 +118,14 @@ class Preferences:
             server_id,
             value,
         )
+
+
+def _columns(usual: Setup) -> tuple[str, str | None]:
+    return usual.instrument.value, json.dumps(usual.tuning) if usual.tuning else None
+
+
+def _setup(instrument: str | None, tuning: str | None) -> Setup | None:
+    """Database version 1 knew only the guitar."""
+    if not (instrument or tuning):
+        return None
+    return Setup(Instrument(instrument or "guitar"), tuple(json.loads(tuning)) if tuning else None)

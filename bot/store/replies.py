@@ -66,6 +66,16 @@ class Replies:
         rows = await self._run(f"SELECT {_COLUMNS}, result_id FROM replies WHERE stale")
         return [(Reply(*row[:-1]), row[-1]) for row in rows if result_id in (None, row[-1])]
 
+    async def of_family(self, root_id: str, channel_id: int) -> list[tuple[Reply, str]]:
+        """Those in a channel that show a result or a copy of it, each with the id of that."""
+        rows = await self._run(
+            f"SELECT {_COLUMNS}, result_id FROM replies WHERE channel_id = ? "
+            "AND result_id IN (SELECT id FROM results WHERE root_id = ?)",
+            channel_id,
+            root_id,
+        )
+        return [(Reply(*row[:-1]), row[-1]) for row in rows]
+
     async def mark_fresh(self, message_id: int) -> None:
         await self._run("UPDATE replies SET stale = false WHERE id = ? AND stale", message_id)
 

@@ -10,7 +10,8 @@ from tabbot.bot.work.pages import Layout
 
 _SWITCHES = {"w": "wide", "c": "chord_sheet", "l": "left_handed", "e": "easy_shapes"}
 _PATTERN = re.compile(
-    r"tab1:([a-z_]{1,24}):([0-9a-f]{16}):([0-9]{1,20}):([0-9]{1,5}):(w?c?l?e?)",
+    r"tab1:([a-z_]{1,24}):([0-9a-f]{16}):([0-9]{1,20}):([0-9]{1,5}):(w?c?l?e?)"
+    r"(?::([a-z0-9-]{1,24}))?",
 )
 
 
@@ -20,20 +21,22 @@ class ControlId:
     result_id: str
     owner_id: int  # lets the owner delete a reply whose result has expired
     layout: Layout  # what to show once the action is done
+    argument: str = ""  # what else the action must know without opening the tab
 
     def __str__(self) -> str:
         switches = "".join(
             letter for letter, name in _SWITCHES.items() if getattr(self.layout, name)
         )
-        return f"tab1:{self.action}:{self.result_id}:{self.owner_id}:{self.layout.page}:{switches}"
+        text = f"tab1:{self.action}:{self.result_id}:{self.owner_id}:{self.layout.page}:{switches}"
+        return f"{text}:{self.argument}" if self.argument else text
 
     @classmethod
     def parse(cls, text: str) -> Self | None:
         if not (match := _PATTERN.fullmatch(text)):
             return None
-        action, result_id, owner_id, page, switches = match.groups()
+        action, result_id, owner_id, page, switches, argument = match.groups()
         layout = Layout(int(page), **{_SWITCHES[letter]: True for letter in switches})
-        return cls(action, result_id, int(owner_id), layout)
+        return cls(action, result_id, int(owner_id), layout, argument or "")
 
     @classmethod
     def of_message(cls, message: discord.Message) -> Self | None:

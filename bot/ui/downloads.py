@@ -1,9 +1,31 @@
 """The Download menu."""
 
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 
+from tabbot.bot.ui.forms import Question, number, whole
 from tabbot.bot.work.pages import Layout
 from tabbot.inference.formats import Format, RenderOptions
+from tabbot.inference.music.times import parse_bars
+
+RECORDING = "The recording"
+_SOUND = Question(
+    "sound", "Sound", RECORDING, ((RECORDING, ""), ("The tab's own", "")), required=False
+)
+_SPEEDS = tuple((f"{percent}%", "") for percent in (100, 90, 80, 75, 70, 60, 50))
+_PRACTICE = (
+    Question("speed", "Speed, at the same pitch", "100%", _SPEEDS, required=False),
+    Question("bars", "Only these bars", "5-8", required=False),
+    Question("loops", "Times through", "1", required=False),
+)
+
+
+class Sound(Enum):
+    """What a download plays. One that can use the recording opens a form, and takes a while."""
+
+    TAB = auto()
+    EITHER = auto()
+    RECORDING = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -12,6 +34,13 @@ class Download:
     description: str
     format: Format
     practice_speed: float | None = None
+    sound: Sound = Sound.TAB
+
+    def named(self, instrument: str) -> str:
+        return self.label.format(instrument=instrument.title()).rstrip("…")
+
+    def questions(self, has_recording: bool) -> tuple[Question, ...]:
+        return (_SOUND, *_PRACTICE) if has_recording and self.sound is Sound.EITHER else _PRACTICE
 
     def options(self, layout: Layout) -> RenderOptions:
         if self.practice_speed:
@@ -19,7 +48,26 @@ class Download:
         return layout.options
 
 
+def practice_options(
+    layout: Layout, speed: str = "100", bars: str = "", loops: str = "1"
+) -> RenderOptions:
+    """From the answers to a download's form."""
+    return replace(
+        layout.options,
+        speed=number(speed.removesuffix("%"), "speed") / 100,
+        bars=parse_bars(bars) if bars else None,
+        loops=whole(loops.lower().strip("x "), "number of times"),
+        count_in=True,
+    )
+
+
 DOWNLOADS = {
+    "video": Download(
+        "Play-along video…",
+        "A moving tab; slow it down or loop bars",
+        Format.MP4,
+        sound=Sound.EITHER,
+    ),
     "ogg": Download("Play it back", "Check the tab by ear", Format.OGG),
     "ogg_100": Download("Play along", "With a count-in and a click", Format.OGG, 1),
     "ogg_75": Download("Play along at 75%", "With a count-in and a click", Format.OGG, 0.75),

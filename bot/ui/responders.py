@@ -39,6 +39,11 @@ class Responder(ABC):
     reachable = True  # whether the bot can change or delete its answer later
     unasked = False
 
+    @property
+    def shows_in_private(self) -> bool:
+        """Whether only this member sees the answer."""
+        return False
+
     @abstractmethod
     async def acknowledge(self) -> None:
         """Called at once, when the request has passed the cheap checks."""
@@ -78,6 +83,10 @@ class InteractionResponder(Responder):
         self._private = private
         self._thinking = False
         self._one_at_a_time = asyncio.Lock()
+
+    @property
+    def shows_in_private(self) -> bool:
+        return self._private
 
     async def acknowledge(self) -> None:
         async with self._one_at_a_time:
@@ -172,6 +181,10 @@ class FollowUpResponder(InteractionResponder):
 
 class UpdateResponder(FollowUpResponder):
     """The message whose control was used, changed in place."""
+
+    @property
+    def shows_in_private(self) -> bool:
+        return bool(self._interaction.message and self._interaction.message.flags.ephemeral)
 
     async def deliver(self, answer: Answer) -> discord.Message:
         await self._status.clear()

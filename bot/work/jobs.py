@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, fields, replace
 
 from threadpoolctl import threadpool_limits
 
 from tabbot.bot.work.model_cache import ModelFile, loaded
-from tabbot.bot.work.pages import Layout, Page, page_of
+from tabbot.bot.work.pages import SONG, Layout, Page, page_of
+from tabbot.inference.corrections import retune
 from tabbot.inference.errors import ModelError, NoGuitarError
 from tabbot.inference.example import EXAMPLE
 from tabbot.inference.formats import Format, RenderOptions, export, export_score, storage
 from tabbot.inference.formats.engraving.fretboard import fretboard_png
+from tabbot.inference.music.instrument import Setup
+from tabbot.inference.music.score import Score
 from tabbot.inference.music.transcription import Transcription
 from tabbot.inference.notation import build_score
 from tabbot.inference.pipeline import transcribe
@@ -23,11 +26,14 @@ WARM_UP_AUDIO_SECONDS = 6
 
 @dataclass(frozen=True, slots=True)
 class TabOptions:
-    tuning: tuple[int, ...] | None = None
+    instrument: str | None = None
+    tuning: str | None = None  # as typed: whose drop D it is depends on what is heard
     capo: int | None = None
     tempo: float | None = None
     start: float = 0
     end: float | None = None
+    usual: Setup | None = None  # settles only what the sound leaves in doubt
+    assume_usual_tuning: bool = False  # on its instrument, whatever the sound says
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,12 +51,18 @@ class Tab:
     uploads: tuple[Upload, ...] | None  # None: those already on the message still hold
     provider: str = ""  # what the network ran on, if it ran
 
+    @property
+    def size(self) -> int:
+        """Roughly, in bytes."""
+        files = (upload.content for upload in self.uploads or ())
+        return sum(map(len, (self.transcription, *self.page.texts, *files)))
+
 
 Presenter = Callable[[Transcription, str], Tab]  # takes the title too
 
 
 def first_page(transcription: Transcription, title: str) -> Tab:
-    return _tab(transcription, title, Layout())
+    return _tab(transcription, title, None)
 
 
 def transcribe_clip(
@@ -62,7 +74,13 @@ def transcribe_clip(
     present: Presenter = first_page,
 ) -> Tab:
     model = loaded(model_file)
-    transcription = transcribe(recording, model=model, max_seconds=max_seconds, **asdict(options))
+    said = {field.name: getattr(options, field.name) for field in fields(options)}
+    assumed = options.usual if said.pop("assume_usual_tuning") and not options.tuning else None
+    transcription = transcribe(recording, model=model, max_seconds=max_seconds, **said)
+    if assumed and assumed.tuning and not transcription.performance.written:
+        shown = transcription.part
+        if shown.instrument == assumed.instrument and shown.tuning != assumed.tuning:
+            transcription = retune(transcription, assumed.tuning)
     return replace(present(transcription, title), provider=model.provider)
 
 
@@ -78,16 +96,27 @@ def check_fretted(transcription: Transcription) -> None:
 
 
 def turn_page(stored: bytes, title: str, layout: Layout) -> Tab:
-    return Tab(stored, page_of(build_score(storage.loads(stored), title=title), layout), None)
+    transcription = storage.loads(stored)
+    return Tab(stored, _page(transcription, build_score(transcription, title=title), layout), None)
 
 
-def redraw(stored: bytes, title: str, layout: Layout, correction: Correction | None = None) -> Tab:
+def redraw(
+    stored: bytes, title: str, layout: Layout | None, correction: Correction | None = None
+) -> Tab:
     transcription = storage.loads(stored)
     return _tab(correction(transcription) if correction else transcription, title, layout)
 
 
-def export_file(stored: bytes, title: str, format: Format, options: RenderOptions) -> Upload:
-    content = export(storage.loads(stored), format, title=title, options=options)
+def export_file(
+    stored: bytes,
+    title: str,
+    format: Format,
+    options: RenderOptions,
+    recording: bytes | None = None,
+) -> Upload:
+    content = export(
+        storage.loads(stored), format, title=title, options=options, recording=recording
+    )
     return Upload(file_name(title, format.suffix), content)
 
 
@@ -108,14 +137,28 @@ def warm_up(model_files: Sequence[ModelFile]) -> list[str]:
         raise ModelError("The model hears no guitar in the bundled example.") from None
 
 
-def _tab(transcription: Transcription, title: str, layout: Layout) -> Tab:
+def _page(transcription: Transcription, score: Score, layout: Layout | None) -> Page:
+    performance, parts = transcription.performance, transcription.parts
+    shown = transcription.choices.shown
+    heard = performance.parts[shown].instrument.value if parts else SONG
+    following = (shown + 1) % max(len(parts), 1)
+    return replace(
+        page_of(score, layout),
+        heard="" if performance.written else heard,
+        next_part=None if following == shown else (following, parts[following].instrument),
+    )
+
+
+def _tab(transcription: Transcription, title: str, layout: Layout | None) -> Tab:
     score = build_score(transcription, title=title)
+    page = _page(transcription, score, layout)
+    layout = page.layout
     picture = fretboard_png(score, left_handed=layout.left_handed, easy_shapes=layout.easy_shapes)
     uploads = (
         Upload(file_name(title, "-fretboard.png"), picture),
         Upload(file_name(title, Format.TEXT.suffix), export_score(score, Format.TEXT)),
     )
-    return Tab(storage.dumps(transcription), page_of(score, layout), uploads)
+    return Tab(storage.dumps(transcription), page, uploads)
 
 
 def file_name(title: str, suffix: str) -> str:

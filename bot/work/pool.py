@@ -7,16 +7,19 @@ worker killed at the wrong moment takes every other job with it.
 import asyncio
 import logging
 import multiprocessing
+import os
 import signal
 import threading
 import time
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Any, TypeVar
+
+from threadpoolctl import threadpool_limits
 
 from tabbot.bot.errors import RESTARTING, WorkerError
 from tabbot.bot.settings import MEGABYTE, Settings
@@ -29,6 +32,8 @@ T = TypeVar("T")
 Job = Callable[[], T]  # must pickle: a function of a module, or a partial of one
 
 WARM_UP_SECONDS = 300
+BACKGROUND_NICENESS = 5
+BACKGROUND_PATIENCE = 4  # times a job's limit, since the others take the processor from it
 
 
 class Worker:
@@ -118,11 +123,17 @@ class Worker:
 
 
 class Pool:
-    def __init__(self, settings: Settings, workers: Sequence[Worker] = ()) -> None:
+    def __init__(
+        self, settings: Settings, workers: Sequence[Worker] = (), background: Worker | None = None
+    ) -> None:
         self.workers = workers or [Worker() for _ in range(settings.workers)]
         self.queue = FairQueue(
             self.workers, max_jobs=settings.queue_jobs, max_bytes=settings.queue_mb * MEGABYTE
         )
+        # Starts with its first job. However few the workers, a video then keeps none from a tab.
+        self.background = background or Worker()
+        self.background.warm_up = _give_way
+        self._background_queue = FairQueue([self.background], max_jobs=0, max_bytes=0)
         self._job_seconds = settings.job_seconds
 
     @property
@@ -132,6 +143,16 @@ class Pool:
     async def run(self, ticket: Ticket, job: Job[T]) -> T:
         async with self.queue.turn(ticket) as worker:
             return await worker.run(job, self._job_seconds)
+
+    async def run_in_background(
+        self, ticket: Ticket, prepare: Callable[[], Awaitable[Job[T]]]
+    ) -> T:
+        """For slow work. `prepare` waits for the turn, so one recording at a time is in memory."""
+        async with self._background_queue.turn(ticket) as worker:
+            return await worker.run(await prepare(), BACKGROUND_PATIENCE * self._job_seconds)
+
+    def position(self, ticket: Ticket) -> int | None:
+        return self.queue.position(ticket) or self._background_queue.position(ticket)
 
     async def run_once(self, job: Job[T]) -> T:
         """Runs the operator's job on one worker, ahead of the queue."""
@@ -145,12 +166,18 @@ class Pool:
         return results
 
     def close(self) -> None:
-        for worker in self.workers:
+        for worker in (*self.workers, self.background):
             worker.close()
 
 
 def _nothing() -> None:
     """The warm-up of a worker that has not been given one."""
+
+
+def _give_way() -> None:
+    threadpool_limits(1)
+    if hasattr(os, "nice"):  # not on Windows
+        os.nice(BACKGROUND_NICENESS)
 
 
 def _serve(pipe: Connection) -> None:

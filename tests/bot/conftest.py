@@ -14,7 +14,7 @@ from tabbot.bot.services import Services
 from tabbot.bot.settings import Settings
 from tabbot.bot.store.database import Database
 from tabbot.bot.work.model_registry import ModelRegistry
-from tabbot.bot.work.pool import Pool
+from tabbot.bot.work.pool import Pool, Worker
 from tabbot.inference.errors import TabbotError
 from tests.bot.pupil import Lesson, study_file
 from tests.bot.world import Loopback, World
@@ -33,11 +33,17 @@ def warm_workers(tmp_path_factory):
         yield pool.workers
 
 
+@pytest.fixture(scope="session")
+def background_worker():
+    with closing(Worker()) as worker:
+        yield worker
+
+
 @pytest.fixture
-async def world(warm_workers, tmp_path):
+async def world(warm_workers, background_worker, tmp_path):
     settings = settings_in(tmp_path)
     with closing(Database(settings.database)) as database:
-        bot = Tabbot(Services(settings, database, Pool(settings, warm_workers)))
+        bot = Tabbot(Services(settings, database, Pool(settings, warm_workers, background_worker)))
         env = simcord.Env(bot, settle_timeout=60)
         await env.start()
         world = World(env)

@@ -4,7 +4,7 @@ import json
 import mido
 import pytest
 
-from tabbot.bot.ui.downloads import DOWNLOADS
+from tabbot.bot.ui.downloads import DOWNLOADS, Sound
 from tabbot.bot.ui.fixes import FIXES
 from tabbot.inference import corrections
 from tabbot.inference.formats import PHONE_WIDTH, WIDE_WIDTH
@@ -14,6 +14,8 @@ from tests.bot.world import controls, tab_lines
 
 CORRECTIONS = {
     "retune": ({"tuning": ["Drop D"], "capo": ["2"]}, corrections.retune, ("drop d", 2)),
+    "instrument": ({"instrument": ["Ukulele"]}, corrections.set_instrument, ("ukulele",)),
+    "transpose": ({"semitones": ["+2"]}, corrections.transpose, (2,)),
     "play_near": ({"first": "1", "fret": "7"}, corrections.play_near, (1, 1, 7)),
     "rename_chord": ({"bar": "1", "name": "F#m7"}, corrections.rename_chord, (1, "F#m7")),
     "halve_tempo": ({}, corrections.scale_tempo, (0.5,)),
@@ -26,7 +28,7 @@ CORRECTIONS = {
 
 
 async def test_the_pages_hold_the_whole_tab_after_a_restart(world):
-    reply = await world.tab(seconds=40)
+    reply = await world.tab_past_chart(40)
     systems = tab_systems(build_score(await world.stored(reply)), PHONE_WIDTH)
     await world.restart()
 
@@ -42,7 +44,7 @@ async def test_the_pages_hold_the_whole_tab_after_a_restart(world):
 
 
 async def test_layouts_switch_back_and_forth(world):
-    reply = await world.tab(seconds=10)
+    reply = await world.tab_past_chart(10)
     phone, score = reply.content, build_score(await world.stored(reply))
 
     await world.player.click(reply, label="Wide")
@@ -69,17 +71,19 @@ async def test_the_picture_turns_left_handed_and_stays_so(world):
 async def test_every_download_arrives_in_private(world):
     reply = await world.tab(seconds=3)
 
-    files = {name: await world.download(reply, name, world.other) for name in DOWNLOADS}
+    names = [name for name, download in DOWNLOADS.items() if download.sound is Sound.TAB]
+
+    files = {name: await world.download(reply, name, world.other) for name in names}
 
     for name, (file_name, _) in files.items():
         assert file_name.endswith(DOWNLOADS[name].format.suffix)
-    assert len({content for _, content in files.values()}) == len(DOWNLOADS)
+    assert len({content for _, content in files.values()}) == len(names)
     assert files["pdf"][1].startswith(b"%PDF")
 
 
 async def test_every_fix_is_the_command_lines_correction(world):
     assert CORRECTIONS.keys() == FIXES.keys()
-    reply = await world.tab(seconds=10)
+    reply = await world.tab_past_chart(10)
     original, first_text = await world.stored(reply), reply.content
 
     for name, (answers, correct, arguments) in CORRECTIONS.items():
@@ -170,7 +174,7 @@ async def test_a_file_too_large_to_upload_is_explained(world, monkeypatch):
         "discord.Interaction.filesize_limit", property(lambda _: 2000, lambda *_: 0)
     )
 
-    result = await world.choose(reply, "download", "ogg")
+    result = await world.choose(reply, "download", "pdf")
 
     assert "lets me upload" in result.response.content
     assert not result.response.attachments

@@ -67,6 +67,8 @@ async def test_a_reply_that_only_seemed_to_fail_is_taken_down(loopback, discord)
 
 async def test_a_page_turned_during_a_fix_shows_the_fix(loopback, discord):
     reply = await loopback.tab(PLAYER, seconds=40)
+    await discord.use(PLAYER, reply, "sheet")  # it opens on its chart
+    await loopback.idle()
     held = discord.trap(EDIT)
 
     await discord.use(PLAYER, reply, "fix", "retune", capo="2")

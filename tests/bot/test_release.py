@@ -52,7 +52,8 @@ async def test_every_control_on_an_old_reply_works(replies, loopback, discord):
     }
 
     assert frets(old.text)
-    assert frets(await said(discord.use(100, old, "back"))) == frets(old.text)
+    shown = frets(await said(discord.use(100, old, "back")))
+    assert shown and shown == frets(old.text)[: len(shown)]  # a repeat is now written once
     for action in ("next", "width", "sheet", "release"):
         assert tab_lines(await said(discord.use(100, old, action))), action
     assert set(offered["download"]) <= DOWNLOADS.keys()

@@ -8,6 +8,7 @@ from PIL import Image
 from tabbot.inference.formats import PHONE_WIDTH
 from tabbot.inference.formats.text import summary, tab_systems
 from tabbot.inference.music.constants import SAMPLE_RATE
+from tabbot.inference.music.instrument import Instrument
 from tabbot.inference.music.tuning import TUNINGS
 from tabbot.inference.notation import build_score
 from tabbot.inference.pipeline import transcribe
@@ -83,11 +84,13 @@ async def test_a_file_name_neither_pings_nor_formats(world):
 
 
 async def test_tunings_are_suggested_from_any_spelling(world):
-    async def suggested(typed):
-        choices = await world.player.autocomplete(world.channel, "tab", "tuning", typed)
+    async def suggested(typed, **others):
+        choices = await world.player.autocomplete(world.channel, "tab", "tuning", typed, **others)
         return [choice["value"] for choice in choices]
 
-    assert await suggested("") == list(TUNINGS)
+    assert (await suggested(""))[: len(TUNINGS)] == list(TUNINGS)
+    assert await suggested("", instrument="bass") == list(Instrument.BASS.tunings)
+    assert await suggested("gcea") == ["Ukulele: Standard"]
     assert (await suggested("eb standard"))[0] == "Half step down"
     assert await suggested("cgdgbd") == ["C G D G B D"]
 

@@ -1,6 +1,7 @@
 """A small server, and the recordings that its members send."""
 
 import asyncio
+from dataclasses import replace
 from functools import cache
 
 import discord
@@ -121,6 +122,12 @@ class World:
         options.setdefault("audio", take(seconds=seconds))
         return (await self.player.slash(self.channel, "tab", **options)).response
 
+    async def tab_past_chart(self, seconds):
+        """Several bars of strumming open on their chart."""
+        reply = await self.tab(seconds)
+        await self.player.click(reply, label="Tab")
+        return reply
+
     async def administer(self, command, **options):
         result = await self.admin.slash(self.channel, f"tabadmin {command}", **options)
         assert result.ephemeral
@@ -143,8 +150,16 @@ class World:
         result = await member.select(reply, [value], custom_id=controls(reply)[menu])
         return await member.submit_modal(result, answers) if result.modal else result
 
-    async def download(self, reply, name, member=None):
-        result = await self.choose(reply, "download", name, member)
+    async def store(self, reply, transcription):
+        """Puts other music behind a reply, and shows it."""
+        result = await self.services.results.get(ControlId.parse(controls(reply)["fix"]).result_id)
+        await self.services.results.update(
+            replace(result, transcription=storage.dumps(transcription))
+        )
+        await self.player.click(reply, label="Keep")
+
+    async def download(self, reply, name, member=None, **answers):
+        result = await self.choose(reply, "download", name, member, **answers)
         assert result.ephemeral
         (file,) = result.response.attachments
         return file.filename, await file.read()
@@ -160,7 +175,9 @@ class World:
         """Only the database, and the workers for speed's sake, are carried over."""
         old = self.services
         settings = old.settings.model_copy(update=changes)
-        services = Services(settings, old.database, Pool(settings, old.pool.workers))
+        services = Services(
+            settings, old.database, Pool(settings, old.pool.workers, old.pool.background)
+        )
         await self.env.restart_bot(Tabbot(services, message_content=message_content))
 
     def replies(self, channel=None):
