@@ -79,7 +79,7 @@ def _controls(result: Result, page: Page, postable: bool) -> discord.ui.View:
         button("Tab" if layout.chord_sheet else "Chords", sheet, 0)
     if page.next_part:
         index, instrument = page.next_part
-        button(f"{instrument.title()} part", control_id("part", str(index)), 0)
+        button(f"{instrument.title()} part", control_id("part", str(index)), 3)
     downloads = [
         discord.SelectOption(
             label=download.label.format(instrument=page.heard.title()),

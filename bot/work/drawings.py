@@ -16,7 +16,7 @@ from tabbot.bot.work.pool import Pool
 from tabbot.inference.corrections import show_part
 from tabbot.inference.errors import TabbotError
 
-KEPT_SECONDS = 900
+KEPT_SECONDS = 3600
 MOST_BYTES = 64 * MEGABYTE
 MOST_OF_A_RESULT = 6
 DRAWN_AHEAD_FROM = 40_000  # stored bytes; a shorter take is drawn in a blink
