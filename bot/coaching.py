@@ -72,7 +72,7 @@ class Coach:
 
     async def show_piece(self, interaction: discord.Interaction, take: Result) -> None:
         piece = await self._editor.stored(take.reference_id or "")
-        await self._editor.show(piece, InteractionResponder(interaction, private=True), Layout())
+        await self._editor.show(piece, InteractionResponder(interaction, private=True), None)
 
     async def show_heard(self, interaction: discord.Interaction, take: Result) -> None:
         """Its owner gets a copy, since a fix to the take itself would replace the feedback."""

@@ -22,7 +22,6 @@ from tabbot.bot.tabbing import Tabber
 from tabbot.bot.ui.responders import Responder
 from tabbot.bot.work import jobs
 from tabbot.bot.work.fair_queue import Ticket
-from tabbot.bot.work.pages import Layout
 
 
 class Exercises:
@@ -117,7 +116,7 @@ class Exercises:
     async def _draw(self, copy: Result, ticket: Ticket) -> jobs.Tab:
         if not await self._services.results.add(copy):
             raise RefusedError(GONE)
-        job = partial(jobs.redraw, copy.transcription, copy.title, Layout())
+        job = partial(jobs.redraw, copy.transcription, copy.title, None)
         return await self._services.pool.run(ticket, job)
 
     async def _change(self, exercise: Result, **changes: Any) -> None:

@@ -17,7 +17,6 @@ from tabbot.bot.ui.class_table import class_table
 from tabbot.bot.ui.interactions import defer, joined_server_id, tell, tell_lines
 from tabbot.bot.ui.responders import InteractionResponder
 from tabbot.bot.ui.suggestions import MOST_CHOICES, suggest_tabs
-from tabbot.bot.work.pages import Layout
 from tabbot.inference.arranging.rhythm.edits import check_tempo
 
 MOST_MEMBERS_A_QUERY = 100  # Discord's limit
@@ -149,7 +148,7 @@ class Lessons(Feature):
     async def show(self, interaction: discord.Interaction) -> None:
         """See the exercise here, to read, hear or download it."""
         responder = InteractionResponder(interaction, private=True)
-        await self.editor.show(await self._exercise(interaction), responder, Layout())
+        await self.editor.show(await self._exercise(interaction), responder, None)
 
     @exercise.command()
     async def take(

@@ -8,6 +8,7 @@ from functools import partial
 import discord
 from discord.ext import commands
 
+from tabbot.bot.captions import with_caption
 from tabbot.bot.clips import Clip, clips_in, likeliest, pasted_in
 from tabbot.bot.cogs.base import Feature
 from tabbot.bot.errors import BusyError
@@ -15,8 +16,10 @@ from tabbot.bot.permissions import can_answer
 from tabbot.bot.retries import CALL_FAILURES, retried
 from tabbot.bot.store.preferences import Mode
 from tabbot.bot.store.results import Result
+from tabbot.bot.tabbing import NO_OPTIONS
 from tabbot.bot.ui.reply import Answer
 from tabbot.bot.ui.responders import PostResponder, send
+from tabbot.bot.work.jobs import TabOptions
 
 OFFER = "🎸"
 HINT = (
@@ -94,7 +97,8 @@ class Posts(Feature):
             exercise = await self.coach.exercise_for(post.channel)
             await self._answer(clips, post.author.id, began, exercise)
         elif clips := likeliest(await self._clips_meant(post)):
-            await self._answer(clips, post.author.id, began)
+            options = with_caption(NO_OPTIONS, post.content)
+            await self._answer(clips, post.author.id, began, options=options)
         else:
             # Without the intent, Discord hides the files of a post that mentions only the role.
             hidden = post.guild and not self.bot.intents.message_content and not post.content
@@ -124,6 +128,8 @@ class Posts(Feature):
         member_id: int,
         began: float,
         piece: Result | None = None,
+        *,
+        options: TabOptions = NO_OPTIONS,
         **manner: bool,
     ) -> list[Exception | None]:
         """With feedback against the piece, if there is one."""
@@ -132,7 +138,7 @@ class Posts(Feature):
             assert clip.message
             responder = PostResponder(clip, member_id, began, **manner)
             if not piece:
-                return await self.tabber.tab(clip, responder)
+                return await self.tabber.tab(clip, responder, options)
             share = _is_in_class(clip.message.channel, piece)
             return await self.coach.review(clip, responder, piece, share=share)
 

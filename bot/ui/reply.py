@@ -38,7 +38,7 @@ def tab_answer(result: Result, tab: Tab, *, postable: bool = False) -> Answer:
     """`postable` is for a private view of the member's own tab."""
     page = tab.page
     footer = [f"Page {page.layout.page + 1} of {page.count}"] if page.count > 1 else []
-    if result.id != result.root_id and result.original:
+    if result.id != result.root_id and result.original and not result.exercise_channel_id:
         footer.append(f"Corrected by <@{result.owner_id}>")
     footer.append("Kept" if result.expires is None else f"Expires <t:{result.expires:.0f}:R>")
     text = f"{_exercise_line(result)}{page.text}\n-# {' · '.join(footer)}"

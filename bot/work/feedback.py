@@ -52,7 +52,7 @@ def review(reference: Reference, unasked: bool, take: Transcription, title: str)
         )
         for format in (Format.PNG, Format.TEXT)
     )
-    page = Page(_text(comparison, f"`{title}` against `{reference.title}`"), Layout(), 1, False)
+    page = Page((_text(comparison, f"`{title}` against `{reference.title}`"),), Layout())
     return Feedback(storage.dumps(take), page, uploads, score=_score(comparison))
 
 

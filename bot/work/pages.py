@@ -42,9 +42,9 @@ class Layout:
 class Page:
     texts: tuple[str, ...]  # of all the pages
     layout: Layout  # as asked for, as far as there is such a page
-    has_chords: bool
-    has_notes: bool
-    instrument: Instrument
+    has_chords: bool = False
+    has_notes: bool = True
+    instrument: Instrument = Instrument.GUITAR
     heard: str = ""  # the instrument in the recording, or SONG; empty for a tab file
     next_part: tuple[int, Instrument] | None = None
 

@@ -19,7 +19,11 @@ def merged(earlier: Iterable[Edit], later: Iterable[Edit]) -> tuple[Edit, ...]:
             replace(old, strikes=tuple(s for s in old.strikes if not new.covers(s.onset)))
             for old in edits
         )
-        kept = (e for e in trimmed if e.strikes or not (new.covers(e.start) and new.covers(e.end)))
+        kept = (
+            old
+            for old in trimmed
+            if old.strikes or old.heard or not (new.covers(old.start) and new.covers(old.end))
+        )
         edits = [*kept, new]
     return tuple(edits)
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache, partial
 from itertools import pairwise
 from math import inf
+from statistics import fmean
 
 from tabbot.inference.arranging.edited import merged, with_strings
 from tabbot.inference.corrections import chosen_bars, equal_shares, with_chords
@@ -42,7 +43,7 @@ def edit_bars(
     """
     score = build_score(transcription)
     offered, clock = offered_text(score), bar_clock(transcription)
-    edits, chords = [], []
+    edits, chords = [], list[tuple[float, float, str]]()
     for number, after in read_typed(text, score, offered, first_bar).items():
         index = number - score.bars[0].number
         bar, before = score.bars[index], read_typed(offered(number), score, offered)[number]
@@ -85,7 +86,13 @@ def _blank(transcription: Transcription, bar: Bar, between: tuple[float, float])
         end = last + min(max(between[1] - last, 0) / 2, _REACH)
     arranged = transcription.choices.for_part(transcription.choices.shown).instrument
     semitones = transpose + (0 if arranged else 12 * part.adaptation.octaves)
-    return Edit(start, end, (), semitones, (part.tuning, part.capo, transpose))
+    typed = {strike.onset for edit in part.edits for strike in edit.strikes}
+    heard = tuple(
+        fmean([note.onset for note in column.notes] or [column.time])
+        for column in struck_columns(bar)
+        if column.time not in typed
+    )
+    return Edit(start, end, (), semitones, (part.tuning, part.capo, transpose), heard)
 
 
 def _with_edits(transcription: Transcription, edits: list[Edit]) -> Transcription:

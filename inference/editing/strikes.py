@@ -94,7 +94,7 @@ def timed(
             seconds_at(one.tick),
             tuple(replace(note, confidence=1.0) for note in notes),
             tuple(note.string or 1 for note in one.typed if note.dead),
-            typed and typed.stroke,
+            typed.stroke if typed else None,
             let_ring,
         )
 

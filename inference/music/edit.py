@@ -28,6 +28,7 @@ class Edit:
     # The tuning, capo and transposition in which its strings hold. In any other, or with None,
     # only the pitches do.
     fingered_for: tuple[Tuning, int, int] | None
+    heard: tuple[float, ...] = ()  # the times of the strikes that it replaced
 
     def covers(self, time: float) -> bool:
         return self.start <= time <= self.end

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 from tabbot.inference.arranging.harmony import (
@@ -19,7 +20,7 @@ from tabbot.inference.music.transcription import Transcription
 from tabbot.inference.music.tuning import string_names, tuning_name
 from tabbot.inference.notation.columns import lay_out
 from tabbot.inference.notation.doubt import with_doubts
-from tabbot.inference.notation.edited import strikes_of, with_typed_ticks
+from tabbot.inference.notation.edited import strikes_of, ticks_of
 from tabbot.inference.notation.grid import Grid, GridBar, make_grid
 from tabbot.inference.notation.quantise import quantise
 from tabbot.inference.notation.remarks import take_remarks
@@ -95,11 +96,11 @@ def _laid_out(
     """The tick of each strike, and the columns of each bar in which something sounds."""
     if not strikes:
         return [], _empty_bars(transcription, grid)
-    rhythm, times = transcription.rhythm, [strike.centre for strike in strikes]
+    rhythm = transcription.rhythm
     written = transcription.performance.written  # one without bars has its timing as played
     exact = transcription.performance.rhythm is not None and not (written and not written.bars)
-    ticks = quantise(times, grid, swing=rhythm.swing, free_time=rhythm.free_time, exact=exact)
-    ticks = with_typed_ticks(ticks, strikes, grid)
+    read = partial(quantise, grid=grid, swing=rhythm.swing, free_time=rhythm.free_time, exact=exact)
+    ticks = ticks_of(strikes, transcription.part.edits, grid, read)
     sounding = lay_out(strikes, ticks, grid)
     if transcription.performance.ensemble and any(span.chord for span in transcription.chords):
         sounding = _empty_bars(transcription, grid) | sounding  # the song goes on without the part

@@ -1,8 +1,8 @@
 """Edited bars are written as they were typed, not worked out from their timing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from tabbot.inference.music.edit import EditedStrike
+from tabbot.inference.music.edit import Edit, EditedStrike
 from tabbot.inference.music.performance import Note
 from tabbot.inference.music.score import Stroke
 from tabbot.inference.music.transcription import Part
@@ -17,7 +17,7 @@ def strikes_of(part: Part) -> list[Strike]:
     typed = list(_typed(part))
     if not typed:
         return find_strikes(part.notes, part.dead_notes, len(part.tuning))
-    onsets = {one.onset for strike in typed for one in (strike, *strike.notes)}
+    onsets = {one.onset for one in typed} | {note.onset for one in typed for note in one.notes}
     notes = [note for note in part.notes if note.onset not in onsets]
     dead = [time for time in part.dead_notes if time not in onsets]
     heard = find_strikes(notes, dead, len(part.tuning))
@@ -40,14 +40,26 @@ def edited_strikes(part: Part) -> Iterator[tuple[EditedStrike, tuple[Note, ...],
             yield strike, tuple(sorted(now, key=lambda note: note.midi)), tuple(sorted(dead))
 
 
-def with_typed_ticks(ticks: list[int], strikes: Sequence[Strike], grid: Grid) -> list[int]:
-    """Still rising. Once the beats have been found anew, a typed place may be on no tick."""
+def ticks_of(
+    strikes: Sequence[Strike],
+    edits: Sequence[Edit],
+    grid: Grid,
+    quantise: Callable[[list[float]], list[int]],
+) -> list[int]:
+    """Rising. Once the beats have been found anew, a typed place may be on no tick."""
+    if not edits:
+        return quantise([strike.centre for strike in strikes])
     typed = {i: one.written for i, one in enumerate(strikes) if one.written is not None}
-    if not typed:
-        return ticks
     places = zip(typed, grid.ticks_at(list(typed.values())).tolist(), strict=True)
     fixed = {i: round(tick) for i, tick in places if abs(tick - round(tick)) < _ON_A_TICK}
-    ticks = [fixed.get(index, tick) for index, tick in enumerate(ticks)]
+    timed = [(one.centre, index) for index, one in enumerate(strikes)]
+    if len(fixed) == len(typed):
+        # A rhythm is read in the light of the whole take, which for the other bars is as heard.
+        timed = [pair for pair in timed if pair[1] not in fixed]
+        timed = sorted(timed + [(time, -1) for edit in edits for time in edit.heard])
+    read = quantise([time for time, _ in timed]) if timed else []
+    found = dict(zip((index for _, index in timed), read, strict=True)) | fixed
+    ticks = [found[index] for index in range(len(strikes))]
     for index in reversed(range(len(ticks) - 1)):
         if index not in fixed:
             ticks[index] = min(ticks[index], ticks[index + 1] - 1)

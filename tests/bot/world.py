@@ -70,6 +70,7 @@ class Loopback:
         await self.bot.close()
         await self._running
         self.services.database.close()
+        self.services.pool.background.close()
 
     async def idle(self):
         """Until every event sent so far has been handled."""

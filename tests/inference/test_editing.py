@@ -92,6 +92,7 @@ def test_a_fret_typed_over_another_changes_that_note_alone(heard, data):
     edited = edit_bars(heard, "\n".join(lines))
 
     assert written(edited, number) == before | {(tick, string): new}
+    assert all(written(edited, other) == written(heard, other) for other in bars if other != number)
     assert sorted(n.onset for n in edited.notes) == sorted(n.onset for n in heard.notes)
     assert loads(dumps(edited)) == edited
     assert edit_bars(edited, whole_text(edited)) == edited
