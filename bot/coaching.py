@@ -18,7 +18,6 @@ from tabbot.bot.ui.responders import InteractionResponder, Responder
 from tabbot.bot.work.fair_queue import Ticket
 from tabbot.bot.work.feedback import Feedback, Reference, review
 from tabbot.bot.work.jobs import Tab, Upload
-from tabbot.bot.work.pages import Layout
 from tabbot.bot.work.progress_chart import progress_png
 
 # Each must fit in what `PAGE_CHARACTERS` leaves over.
@@ -83,7 +82,7 @@ class Coach:
                 shown = await results.equal_copy(copy) or copy
                 if shown is copy and not await results.add(copy):
                     raise RefusedError(GONE)
-        await self._editor.show(shown, InteractionResponder(interaction, private=True), Layout())
+        await self._editor.show(shown, InteractionResponder(interaction, private=True), None)
 
     async def show_progress(self, interaction: discord.Interaction, piece_id: str | None) -> None:
         """Always the member's own, whoever's take they clicked on."""

@@ -13,6 +13,22 @@ from tabbot.bot.ui.interactions import is_reachable
 from tabbot.bot.ui.responders import InteractionResponder
 
 
+async def check_players(
+    services: Services, result: Result, channel_id: int, *, reachable: bool = True
+) -> None:
+    """Refuses to let a tab's owner post it where the member who played it may not want it."""
+    if not (others := result.players - {result.owner_id}):
+        return
+    if await services.preferences.opted_out(*others):
+        raise OptedOutError
+    here = await services.replies.of_family(result.root_id, channel_id)
+    if not (reachable and (here or channel_id == result.clip_channel_id)):
+        raise RefusedError(
+            "That is somebody else's playing, so I post it only in the channel that it "
+            "came from, and only where I can delete it again."
+        )
+
+
 async def post_copy(services: Services, editor: Editor, deleter: Deleter, click: Click) -> None:
     interaction, result = click.interaction, click.result
     if interaction.user.id != result.owner_id:
@@ -26,14 +42,7 @@ async def post_copy(services: Services, editor: Editor, deleter: Deleter, click:
         here = await services.replies.of_family(current.root_id, interaction.channel_id or 0)
         if posted := [reply for reply, result_id in here if result_id == current.id]:
             raise RefusedError(f"It is posted here already, with every fix: {posted[0].link}")
-        if others := current.players - {current.owner_id}:
-            if await services.preferences.opted_out(*others):
-                raise OptedOutError
-            if not (reachable and (here or interaction.channel_id == current.clip_channel_id)):
-                raise RefusedError(
-                    "That is somebody else's playing, so I post it only in the channel that it "
-                    "came from, and only where I can delete it again."
-                )
+        await check_players(services, current, interaction.channel_id or 0, reachable=reachable)
 
     await check(result)  # while a refusal can still be private
     responder = InteractionResponder(interaction, private=False)

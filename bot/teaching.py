@@ -15,8 +15,9 @@ from tabbot.bot.clips import Clip
 from tabbot.bot.deleting import Deleter
 from tabbot.bot.dispatcher import Dispatcher
 from tabbot.bot.editing import Editor
-from tabbot.bot.errors import GONE, OptedOutError, RefusedError, WithdrawnError
+from tabbot.bot.errors import GONE, RefusedError, WithdrawnError
 from tabbot.bot.services import Services
+from tabbot.bot.sharing import check_players
 from tabbot.bot.store.results import Result
 from tabbot.bot.tabbing import Tabber
 from tabbot.bot.ui.responders import Responder
@@ -66,7 +67,8 @@ class Exercises:
             named = replace(source, name=title)
             failure = await self._tabber.tab(named, responder, publish=publish)
         else:
-            copy = await self._copy_of(source, responder, title)
+            copy = self._copy_of(source, responder, title)
+            await check_players(self._services, copy, channel.id)
             failure = await self._dispatcher.serve(
                 "tab",
                 responder,
@@ -93,14 +95,9 @@ class Exercises:
                 expires=self._services.expiry(),
             )
 
-    async def _copy_of(self, tab: Result, responder: Responder, title: str | None) -> Result:
-        teacher = responder.member_id
-        own = tab.players == {teacher}
-        if not own and tab.server_id != responder.server_id:
-            raise RefusedError("That is somebody else's recording from outside this server.")
-        if await self._services.preferences.opted_out(*(tab.players - {teacher})):
-            raise OptedOutError
-        copy = tab.copy_for(teacher, self._services.expiry())
+    def _copy_of(self, tab: Result, responder: Responder, title: str | None) -> Result:
+        own = tab.players == {responder.member_id}
+        copy = tab.copy_for(responder.member_id, self._services.expiry())
         return replace(
             copy,
             # A teacher who tidies their draft away must not take the class's scores with it.

@@ -72,7 +72,10 @@ class Admin(Feature):
         """
         was = await self.services.preferences.remove_practice_channel(channel.guild.id, channel.id)
         state = "no longer" if was else "not"
-        await tell(interaction, f"{channel.mention} is {state} a practice channel.")
+        lines = [f"{channel.mention} is {state} a practice channel."]
+        if await self.coach.exercise_for(channel):
+            lines.append("It has an exercise, so I answer takes there until `/exercise clear`.")
+        await tell_lines(interaction, lines)
 
     @tabadmin.command(name="list")
     async def list_channels(self, interaction: discord.Interaction) -> None:

@@ -96,9 +96,10 @@ def _controls(result: Result, page: Page, postable: bool) -> discord.ui.View:
         fixes["undo"] = "Undo every fix"
     options = [discord.SelectOption(label=label, value=name) for name, label in fixes.items()]
     menu("Fix or change…", control_id("fix", page.instrument), options, 2)
-    if postable and result.original:
+    is_exercise = result.exercise_channel_id is not None
+    if postable and result.original and not is_exercise:
         button("Post to the channel", control_id("post"), 3)
-    if result.expires is None:
+    if result.expires is None and not is_exercise:  # there, Keep gives a student their own copy
         button("Stop keeping", control_id("release"), 3)
     else:
         button("Keep", control_id("keep"), 3)

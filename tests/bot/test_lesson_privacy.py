@@ -50,6 +50,17 @@ async def test_a_teacher_cannot_make_an_exercise_of_a_member_who_opted_out(lesso
     assert "no exercise" in await lesson.teach("show", channel=channel)
 
 
+async def test_a_members_playing_is_set_only_in_the_channel_that_it_came_from(lesson):
+    channel = lesson.guild.create_text_channel("one-to-one")
+    await lesson.teacher.context_menu(
+        channel, "Get tab", await lesson.post(played(), channel=channel)
+    )
+    (choice,) = await lesson.teacher.autocomplete(channel, "exercise set", "tab", "take")
+
+    assert "somebody else's playing" in await lesson.teach("set", tab=choice["value"])
+    assert "Exercise" in await lesson.teach("set", channel=channel, tab=choice["value"])
+
+
 async def test_private_threads_and_members_who_left_are_not_in_the_table(lesson):
     thread = await lesson.thread(discord.ChannelType.private_thread)
     assert "Teachers" not in (await lesson.hand_in(lesson.teacher, played(), thread)).content

@@ -98,6 +98,18 @@ async def test_any_message_with_music_can_be_set_as_the_exercise(lesson, source)
     assert "1 wrong" in (await lesson.hand_in(lesson.player, played(SLIPPED), channel)).content
 
 
+async def test_only_its_teachers_fix_changes_the_exercise(lesson):
+    (exercise,) = lesson.replies()
+
+    await lesson.choose(exercise, "fix", "set_tempo", lesson.teacher, bpm="100")
+    await lesson.choose(exercise, "fix", "set_tempo", lesson.other, bpm="60")
+    kept = await lesson.player.click(exercise, label="Keep")
+
+    assert "(written 100)" in (await lesson.hand_in(lesson.player, played())).content
+    assert "Exercise" not in kept.response.content
+    assert "/exercise clear" in await lesson.administer("remove", channel=lesson.channel)
+
+
 async def test_a_line_of_chords_is_an_exercise(lesson):
     await lesson.teach("set", chords="G D Em C", tempo=80)
 
