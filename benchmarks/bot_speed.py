@@ -72,6 +72,8 @@ async def time_replies(clips: Clips, work: Path) -> None:
                 if download.sound is Sound.TAB
             },
         }
+        controls["video"] = partial(use, "download", "video", speed="100%")
+        await (await controls["video"]()).answer()  # starts the background worker
         for label, send in controls.items():
             await _print_row(label, send, bot, REPEATS)
         take = [discord.attachment(*recordings[TYPICAL])]

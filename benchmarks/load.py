@@ -3,6 +3,7 @@
     python -m benchmarks.load [--requests 500] [--members 50] [--seed 0]
 
 Of every ten requests one is a bad file, one a tab file, and two are takes sent in reply to a tab.
+Each burst also asks for three videos.
 Each reply is checked against one worked out here. Exits with status 1 if a promise is broken.
 """
 
@@ -25,16 +26,17 @@ import psutil
 from benchmarks.bot_discord import ADMIN, SERVERS, LoopbackDiscord, Request
 from benchmarks.bot_process import BotProcess, tabbot
 from benchmarks.environments import ROOT
+from tabbot.bot.work.pages import page_of
 from tabbot.inference.audio.decoding import decode
 from tabbot.inference.example import EXAMPLE
-from tabbot.inference.formats import PHONE_WIDTH, Format, export
+from tabbot.inference.formats import Format, export
 from tabbot.inference.formats.feedback.marks import headline
-from tabbot.inference.formats.text import tab_systems
 from tabbot.inference.music.constants import SAMPLE_RATE
 from tabbot.inference.notation import build_score
 from tabbot.inference.pipeline import compare, transcribe
 
 FIRST_MEMBER = 100
+_ENOUGH = 400  # characters of a first page, which has less room under a longer title
 STATE_FILES = {"output.log", "default.onnx", "tabbot.sqlite3"}
 
 
@@ -94,7 +96,8 @@ def make_uploads(lengths: tuple[int, ...]) -> list[Upload]:
 
 
 def _tabbed(content: bytes, kind: str = "tab") -> Upload:
-    return Upload(content, tab_systems(build_score(transcribe(content)), PHONE_WIDTH)[0], kind)
+    page = page_of(build_score(transcribe(content)), None).text
+    return Upload(content, page.split("```")[1][:_ENOUGH], kind)
 
 
 def _compared(piece: Upload, take: Upload) -> Upload:
@@ -136,6 +139,9 @@ async def run_load(
                 else:
                     request = await discord.tab(member, name, upload.content, server)
                 burst.append((request, name, upload))
+            for member, piece in enumerate(pieces.values(), FIRST_MEMBER + members):
+                request = await discord.use(member, piece, "download", "video", bars="1-2")
+                burst.append((request, "piece", Upload(b"", "Play-along video", "video")))
             await _disturb(discord, bot, folder, [request for request, *_ in burst], rng, report)
             await asyncio.gather(*(request.answer() for request, *_ in burst))
             report.megabytes.append(_megabytes(bot))

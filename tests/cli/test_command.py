@@ -231,3 +231,14 @@ def test_a_piped_recording_is_read_and_nothing_heavy_is_imported():
     imported = {line.split("|")[-1].strip() for line in result.stderr.decode().splitlines()}
     assert "av" in imported
     assert not imported & {"PIL", "discord", "librosa", "numba", "pydantic", "rich", "scipy"}
+
+
+def test_bars_are_written_out_edited_and_saved(run, record):
+    run("take.tabbot", "--to-edit", "2", "-o", "bars.txt")
+    text = Path("bars.txt").read_text()
+    Path("bars.txt").write_text(text.replace("e|-0", "e|-19"), encoding="utf-16")
+
+    run("take.tabbot", "--edit", "bars.txt", "--save", "take.tabbot")
+
+    assert [note["midi"] for note in record("take.tabbot")["notes"]].count(83) == 1
+    assert "can't read" in run("take.tabbot", "--edit", "missing.txt", status=2)[1]
