@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from tabbot.cli import train_songs
 from tabbot.inference.errors import TabbotError
 from tabbot.inference.example import EXAMPLE
 from tabbot.training.evaluation import NEED_CORPUS, SUITES
@@ -23,6 +24,8 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
+
+app.add_typer(train_songs.app)
 
 Data = Annotated[Path, Option(envvar="TABBOT_DATA", help="The folder of public data.")]
 CorpusFile = Annotated[Path, Option(help="The file that `prepare` writes.")]

@@ -4,3 +4,5 @@ from pathlib import Path
 
 MODEL_FOLDER = Path(__file__).parent
 DEFAULT_MODEL = MODEL_FOLDER / "default.onnx"
+SONG_MODEL = MODEL_FOLDER / "song.onnx"
+PLAYERS_MODEL = MODEL_FOLDER / "players.onnx"

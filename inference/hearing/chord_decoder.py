@@ -20,17 +20,23 @@ def decode_chords(
     logits: np.ndarray,
     bass: np.ndarray,
     chords: Sequence[Chord | None],
-    notes: Sequence[Note],
+    notes: Sequence[Note] | None,
     thresholds: Mapping[str, float],
     clock: Clock,
 ) -> tuple[ChordSpan, ...]:
-    """`logits` is (steps, len(chords)) and `bass` is (steps, 12). The spans cover the take."""
+    """`logits` is (steps, len(chords)) and `bass` is (steps, 12). The spans cover the take.
+
+    `notes` are a lone player's, or None for a mix, whose chords anybody may play.
+    """
     odds = [thresholds.get(f"odds_{chord.quality}", 1.0) if chord else 1.0 for chord in chords]
     logits = logits + np.log(odds, dtype=np.float32)
     # The network cannot tell a picked accompaniment from a solo, but ringing notes can.
     times = clock(np.arange(len(logits)) * CHORD_STRIDE)
-    voices = count_voices(times, notes)
-    logits[:, chords.index(None)] += accompaniment_cue(times, voices) * np.log(thresholds["odds_N"])
+    voices = cue = np.ones(len(times))
+    if notes is not None:
+        voices = count_voices(times, notes)
+        cue = accompaniment_cue(times, voices)
+    logits[:, chords.index(None)] += cue * np.log(thresholds["odds_N"])
     scores = np.log(softmax(logits) + _DOUBT)
     path = steadiest_choices(scores.astype(float), np.full(len(scores), thresholds["chord_change"]))
     edges = [0, *(np.flatnonzero(np.diff(path)) + 1).tolist(), len(path)]
@@ -45,4 +51,4 @@ def decode_chords(
         start, end = clock(np.array([first, last]) * CHORD_STRIDE - 0.5).tolist()
         if end > start:
             spans.append(ChordSpan(start, end, chord))
-    return tuple(without_solos(spans, notes))
+    return tuple(spans if notes is None else without_solos(spans, notes))

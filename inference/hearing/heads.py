@@ -64,13 +64,17 @@ class Classes:
         return OUTPUTS if self.has_sources else OUTPUTS[:-1]
 
 
+def read_chords(labels: list[str]) -> tuple[Chord | None, ...]:
+    return tuple(None if label == "N" else chord_from_label(label) for label in labels)
+
+
 def read_classes(listed: dict[str, list[Any]]) -> Classes:
     """From a manifest's `classes`."""
     unknown = ModelError("That model knows other pitches or chords than this tabbot does.")
     try:
         pitches = range(listed["pitches"][0], listed["pitches"][-1] + 1)
         marks = tuple(map(Technique, listed["marks"]))
-        chords = tuple(None if name == "N" else chord_from_label(name) for name in listed["chords"])
+        chords = read_chords(listed["chords"])
     except (LookupError, ValueError, TypeError, AttributeError) as error:
         raise unknown from error
     named = all(chord.quality in QUALITIES for chord in chords if chord)

@@ -46,7 +46,7 @@ class Model:
 
     def hear(self, audio: "Audio") -> Performance:
         performance = self._hear(audio.samples)
-        if not performance.parts:
+        if not performance.parts and not performance.ensemble:
             raise NoGuitarError("I couldn't hear a guitar in that recording.")
         return _delayed(performance, audio.start) if audio.start else performance
 

@@ -11,6 +11,7 @@ from tabbot.inference.hearing.chord_decoder import decode_chords
 from tabbot.inference.hearing.heads import Classes
 from tabbot.inference.hearing.note_decoder import decode_dead_notes, decode_notes, decode_pulses
 from tabbot.inference.hearing.parts import source_chances, split_parts
+from tabbot.inference.hearing.song import with_song
 from tabbot.inference.hearing.stiffness import with_stiffness_evidence
 from tabbot.inference.hearing.windows import LEAD_IN, Network, activate
 from tabbot.inference.music.constants import FRAME_RATE, SAMPLE_RATE
@@ -59,7 +60,7 @@ def hear(
         parts[0] = replace(first, dead_notes=dead)
     # A bass under a solo does not make it an accompaniment.
     above_bass = parts[0].notes if parts else notes
-    return Performance(
+    performance = Performance(
         start=0.0,
         end=seconds,
         parts=tuple(parts),
@@ -69,6 +70,7 @@ def hear(
         pulses=decode_pulses(outputs.events, clock),
         cents=round(cents, 1),
     )
+    return with_song(performance, samples, clock)
 
 
 def _is_playing(notes: tuple[Note, ...], seconds: float, thresholds: Mapping[str, float]) -> bool:

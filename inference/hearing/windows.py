@@ -35,22 +35,30 @@ class Window:
     kept: slice
 
 
-def windows(frames: int) -> Iterator[Window]:
+def windows(
+    frames: int, lengths: range = WINDOW_LENGTHS, margin: int = _MARGIN
+) -> Iterator[Window]:
     """Windows whose kept parts tile the frames exactly."""
     done = 0
     while done < frames:
-        start = max(0, done - _MARGIN)
-        length = next((n for n in WINDOW_LENGTHS if start + n >= frames), WINDOW_LENGTHS[-1])
-        stop = frames if start + length >= frames else start + length - _MARGIN
+        start = max(0, done - margin)
+        length = next((n for n in lengths if start + n >= frames), lengths[-1])
+        stop = frames if start + length >= frames else start + length - margin
         yield Window(slice(start, start + length), slice(done, stop))
         done = stop
 
 
 def activate(network: Network, samples: np.ndarray) -> Activations:
+    return Activations(*joined_outputs(network, samples, WINDOW_LENGTHS, _MARGIN))
+
+
+def joined_outputs(
+    network: Network, samples: np.ndarray, lengths: range, margin: int
+) -> list[np.ndarray]:
     steps = -(-(len(samples) // HOP + 2 * LEAD_IN) // CHORD_STRIDE)
     frames, floor = steps * CHORD_STRIDE, _DEEPEST_LULL * playing_level(samples)
     joined: list[np.ndarray] = []
-    for window in windows(frames):
+    for window in windows(frames, lengths, margin):
         audio = _excerpt(samples, window.whole)
         audio /= max(playing_level(audio), floor)
         outputs = [output[0] for output in network(audio[None])]
@@ -62,7 +70,7 @@ def activate(network: Network, samples: np.ndarray) -> Activations:
         for track, output, stride in zip(joined, outputs, strides, strict=True):
             first, last = window.kept.start // stride, window.kept.stop // stride
             track[first:last] = output[first - window.whole.start // stride :][: last - first]
-    return Activations(*joined)
+    return joined
 
 
 def _excerpt(samples: np.ndarray, frames: slice) -> np.ndarray:

@@ -33,7 +33,7 @@ def to_onnx(
     """
     shape, name = model.inputs[0].shape[1:], model.inputs[0].name
 
-    for layer in model.layers:
+    for layer in (inner for outer in model.layers for inner in getattr(outer, "layers", [outer])):
         if isinstance(layer, keras.layers.Conv2D) and max(layer.dilation_rate) > 1:
             layer.convolution_op = _dilated_convolution(layer)
 

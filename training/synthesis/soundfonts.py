@@ -33,7 +33,7 @@ _NOTES = {
 }
 _PIANO, _PIANO_NOTES = 0, range(33, 92, 3)  # the sound most easily taken for a guitar
 _SECONDS = {Kind.GUITAR: 3.0, Kind.DRUMS: 0.8}  # others last 2
-_SLOT_SECONDS = 4
+SLOT_SECONDS = 4
 
 
 def soundfont_notes(font: Path) -> Iterator[Sound]:
@@ -43,9 +43,9 @@ def soundfont_notes(font: Path) -> Iterator[Sound]:
         for program in programs
         for note in (_PIANO_NOTES if (kind, program) == (Kind.KEYS, _PIANO) else _NOTES[kind])
     ]
-    audio = _play(font, strikes)
+    audio = play_strikes(font, strikes)
     for slot, (kind, program, note) in enumerate(strikes):
-        samples = audio[slot * _SLOT_SECONDS * SAMPLE_RATE :][
+        samples = audio[slot * SLOT_SECONDS * SAMPLE_RATE :][
             : int(_SECONDS.get(kind, 2) * SAMPLE_RATE)
         ]
         if np.abs(samples).max() > 1e-4:
@@ -56,7 +56,8 @@ def soundfont_notes(font: Path) -> Iterator[Sound]:
             yield Sound(entry, samples[max(0, attack - 44) :])
 
 
-def _play(font: Path, strikes: list[tuple[Kind, int, int]]) -> np.ndarray:
+def play_strikes(font: Path, strikes: list[tuple[Kind, int, int]]) -> np.ndarray:
+    """Each kind, program and note in a slot of SLOT_SECONDS."""
     song = mido.MidiFile(ticks_per_beat=500)  # a tick is a millisecond at the default tempo
     track = song.add_track()
     all_sound_off = 120
@@ -66,7 +67,7 @@ def _play(font: Path, strikes: list[tuple[Kind, int, int]]) -> np.ndarray:
             mido.Message("program_change", channel=channel, program=program, time=20),
             mido.Message("note_on", channel=channel, note=note, velocity=96),
             mido.Message("control_change", channel=channel, control=all_sound_off, time=3500),
-            mido.Message("note_off", channel=channel, note=note, time=_SLOT_SECONDS * 1000 - 3520),
+            mido.Message("note_off", channel=channel, note=note, time=SLOT_SECONDS * 1000 - 3520),
         ]
     with tempfile.TemporaryDirectory() as folder:
         midi, wave = Path(folder, "notes.mid"), Path(folder, "notes.wav")

@@ -8,6 +8,7 @@ from tabbot.inference.arranging.rhythm.beats import track_beats
 from tabbot.inference.arranging.rhythm.changes import tempo_marks
 from tabbot.inference.arranging.rhythm.edits import check_tempo
 from tabbot.inference.arranging.rhythm.features import FRAME_RATE, KNOWN_TEMPO
+from tabbot.inference.arranging.rhythm.from_pulses import band_rhythm
 from tabbot.inference.arranging.rhythm.network import Evidence, listen
 from tabbot.inference.arranging.rhythm.strums import group_strums
 from tabbot.inference.arranging.rhythm.tempo import frame_tempos
@@ -31,6 +32,8 @@ def find_rhythm(performance: Performance, *, tempo: float | None = None) -> Rhyt
     groups = group_strums(played)
     centres = [sum(played[i].onset for i in group) / len(group) for group in groups]
     strokes = np.sort(np.concatenate([centres, dead]))
+    if performance.ensemble and (rhythm := band_rhythm(performance, strokes, tempo=tempo)):
+        return rhythm
     if len(strokes) < FEWEST_STROKES:
         return _from_first_stroke(min(strokes, default=performance.start), performance.end, tempo)
 

@@ -27,7 +27,7 @@ _DECIMATION = 4
 _DECIMATED_SEMITONES = 60  # up to 1.7 kHz, where nearly all the kernels' length is
 
 
-class _FilterBank(keras.layers.Layer):
+class FilterBank(keras.layers.Layer):
     """Applies (length, count) kernels every `hop` samples, centred on the sample.
 
     The signal is folded into rows, which turns a long one-channel convolution into the short,
@@ -65,13 +65,13 @@ class _LogMagnitude(keras.layers.Layer):
 
 def log_cqt(audio: keras.KerasTensor) -> keras.KerasTensor:
     """(batch, samples) at unit level -> (batch, frames, SEMITONES, CHANNELS)."""
-    decimated = _FilterBank(_decimator(outputs=8), 8 * _DECIMATION)(audio)
+    decimated = FilterBank(_decimator(outputs=8), 8 * _DECIMATION)(audio)
     decimated = keras.layers.Reshape((-1,), dtype="float32")(decimated)
     octaves = []
     for first in range(0, SEMITONES, 12):
         semitones = LOWEST_SEMITONE + np.arange(first, min(first + 12, SEMITONES))
         signal, step = (decimated, _DECIMATION) if first < _DECIMATED_SEMITONES else (audio, 1)
-        octaves.append(_FilterBank(_wavelets(semitones, step), HOP // step)(signal))
+        octaves.append(FilterBank(_wavelets(semitones, step), HOP // step)(signal))
     return _LogMagnitude()(octaves)
 
 

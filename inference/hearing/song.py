@@ -1,0 +1,90 @@
+"""Chords and beats of a whole mix, from the song network. A lone guitar pays only for a glance."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from tabbot.inference.audio.level import playing_level
+from tabbot.inference.hearing.chord_decoder import decode_chords
+from tabbot.inference.hearing.heads import CHORD_STRIDE, read_chords
+from tabbot.inference.hearing.manifest import Manifest, read_manifest
+from tabbot.inference.hearing.note_decoder import Clock, decode_pulses, sigmoid, softmax
+from tabbot.inference.hearing.runtime import Session, open_session
+from tabbot.inference.hearing.song_heads import EXCERPT, OUTPUTS, PLAYERS
+from tabbot.inference.hearing.windows import joined_outputs
+from tabbot.inference.music.chord import ChordSpan
+from tabbot.inference.music.constants import FRAME_RATE, SAMPLE_RATE
+from tabbot.inference.music.performance import Performance
+from tabbot.models import PLAYERS_MODEL, SONG_MODEL
+
+_WINDOW_LENGTHS = range(32, 2049, 32)  # frames
+_MARGIN = 160  # frames: the beat is judged from far around
+_SECONDS_AN_EXCERPT = 18
+_MOST_EXCERPTS = 6
+# A bass is not among them: the note network tells it from a guitar's low strings better.
+_COMPANY = [PLAYERS.index(name) for name in ("drums", "keys", "voice")]
+_RHYTHM_SECTION = [PLAYERS.index(name) for name in ("drums", "bass")]  # together they are a song
+_SHORTEST_SONG = 4.0  # seconds; a fretted instrument's own network names anything shorter
+_FEWEST_CHORD_SECONDS = 1.0
+_LEAST_CHORD_SHARE = 0.2  # of the take, or of a minute if it is longer
+
+
+def with_song(performance: Performance, samples: np.ndarray, clock: Clock) -> Performance:
+    """The performance with the mix's chords and pulses, unless it is one player's or no music."""
+    lone = len(performance.parts) == 1
+    if performance.parts and performance.end < _SHORTEST_SONG:
+        return performance
+    if lone and not hears_company(samples):
+        return performance
+    session, manifest = _loaded(SONG_MODEL)
+    events, logits, bass, players = joined_outputs(
+        lambda audio: session.run(OUTPUTS, {"audio": audio}), samples, _WINDOW_LENGTHS, _MARGIN
+    )
+    if lone and not _is_company(players, manifest.thresholds):
+        return performance
+    classes = read_chords(manifest.classes["chords"])
+    chords = decode_chords(logits, bass, classes, None, manifest.thresholds, clock)
+    sure = softmax(logits)[:, classes.index(None)] < manifest.thresholds["sure_chord"]
+    sure |= (sigmoid(players[:, _RHYTHM_SECTION]) > manifest.thresholds["player"]).all(axis=1)
+    if not performance.parts and not _is_music(performance, chords, int(sure.sum())):
+        return performance
+    return replace(performance, chords=chords, pulses=decode_pulses(events, clock), ensemble=True)
+
+
+def hears_company(samples: np.ndarray) -> bool:
+    """Whether drums, keys or a singer are in a few excerpts from across the take."""
+    session, manifest = _loaded(PLAYERS_MODEL)
+    count = min(1 + len(samples) // SAMPLE_RATE // _SECONDS_AN_EXCERPT, _MOST_EXCERPTS)
+    excerpts = np.array([_loudest(stretch) for stretch in np.array_split(samples, count)])
+    (players,) = session.run(None, {"audio": excerpts})
+    return _is_company(players[:, players.shape[1] // 2], manifest.thresholds)
+
+
+def _is_company(players: np.ndarray, thresholds: Mapping[str, float]) -> bool:
+    """`players` is (moments, len(PLAYERS)) logits."""
+    sure = sigmoid(players[:, _COMPANY]) > thresholds["player"]
+    return bool(sure.any(axis=1).mean() >= thresholds["company"])
+
+
+def _is_music(performance: Performance, chords: Sequence[ChordSpan], sure_steps: int) -> bool:
+    """An engine's drone can pass for a chord, but it has no notes and never changes."""
+    needed = max(_FEWEST_CHORD_SECONDS, _LEAST_CHORD_SHARE * min(performance.end, 60))
+    roots = {span.chord.root for span in chords if span.chord}
+    played = any(span.chord for span in performance.chords)
+    return sure_steps * CHORD_STRIDE / FRAME_RATE >= needed and len(roots) >= (1 if played else 2)
+
+
+def _loudest(samples: np.ndarray) -> np.ndarray:
+    """The loudest excerpt, at unit level."""
+    excerpts = samples[: len(samples) // EXCERPT * EXCERPT].reshape(-1, EXCERPT)
+    loudest = excerpts[np.einsum("ij,ij->i", excerpts, excerpts).argmax()]
+    return loudest / np.float32(playing_level(loudest))
+
+
+@cache
+def _loaded(path: Path) -> tuple[Session, Manifest]:
+    session = open_session(path, "cpu")  # too small to gain from a GPU
+    return session, read_manifest(session.metadata)

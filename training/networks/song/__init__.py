@@ -1,0 +1,1 @@
+"""The song network: chords, beats and players from a whole mix."""

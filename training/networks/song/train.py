@@ -1,0 +1,77 @@
+"""Trains the song network on rendered examples, and writes its ONNX file."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import keras
+from keras import KerasTensor as Tensor
+from keras import ops
+
+from tabbot.inference.hearing import heads, song_heads
+from tabbot.inference.music.constants import FRAME_RATE
+from tabbot.models import PLAYERS_MODEL, SONG_MODEL
+from tabbot.training.networks.fitting import begin, fit
+from tabbot.training.networks.multitask.frontend import SETTINGS
+from tabbot.training.networks.multitask.run import WEIGHTS, Run, read_run
+from tabbot.training.networks.onnx_export import to_onnx
+from tabbot.training.networks.song.examples import EXCERPT_FRAMES, batches
+from tabbot.training.networks.song.network import build_network, with_front_end
+
+THRESHOLDS = {
+    "player": 0.8,  # the probability at which a player counts as heard
+    "company": 0.33,  # the share of the take in which somebody must be, beside a lone guitar
+    "sure_chord": 0.03,  # no chord is less likely than this
+    "chord_change": 12.0,
+    "slash": 0.8,
+    # Prior odds of no chord, and of plain triads, which a tune's passing notes would colour
+    "odds_N": 0.1,
+    "odds_maj": 3.0,
+    "odds_min": 2.5,
+}
+
+
+def train(run: Run, folder: Path, examples: Path, *, bfloat16: bool) -> None:
+    begin(run, bfloat16=bfloat16)
+    losses = {"events": _pulse_loss, "chords": _class_loss, "bass": _class_loss}
+    fit(
+        build_network(run.recipe.width, EXCERPT_FRAMES),
+        run,
+        folder,
+        batches(examples, run.recipe.batch, run.recipe.seed + run.step),
+        losses=losses | {"players": keras.losses.BinaryCrossentropy(from_logits=True)},
+        loss_weights={"events": 12.0, "chords": 1.0, "bass": 0.4, "players": 1.5},
+        clip_seconds=EXCERPT_FRAMES / FRAME_RATE,
+    )
+
+
+def export_network(folder: Path) -> dict[Path, float]:
+    """The files written, each with its worst relative difference from Keras.
+
+    The players' branch is also written alone, since it loads and runs several times faster.
+    """
+    run = read_run(folder)
+    keras.mixed_precision.set_global_policy("float32")
+    network = build_network(run.recipe.width)
+    network.load_weights(folder / WEIGHTS)
+    manifest = {
+        "kind": "song",
+        "front_end": SETTINGS,
+        "classes": {"chords": heads.CLASSES["chords"], "players": song_heads.PLAYERS},
+        "thresholds": THRESHOLDS,
+        "training": {**asdict(run.recipe), "steps": run.step},
+    }
+    models = {
+        folder / SONG_MODEL.name: with_front_end(network, song_heads.OUTPUTS),
+        folder / PLAYERS_MODEL.name: with_front_end(network, ["players"], song_heads.EXCERPT),
+    }
+    return {path: to_onnx(model, manifest, path) for path, model in models.items()}
+
+
+def _class_loss(wanted: Tensor, logits: Tensor) -> Tensor:
+    """An unknown class is all zeros when one-hot, and so costs nothing."""
+    chosen = ops.cast(wanted[..., None] == ops.arange(logits.shape[-1], dtype="float32"), "float32")
+    return -ops.sum(chosen * ops.log_softmax(logits), axis=-1)
+
+
+def _pulse_loss(wanted: Tensor, logits: Tensor) -> Tensor:
+    return ops.mean((ops.softplus(logits) - wanted * logits) * ops.cast(wanted >= 0, "float32"), -1)
