@@ -1,7 +1,9 @@
 """The `tabbot` command. Each subcommand imports only what it needs."""
 
 import argparse
+import atexit
 import errno
+import gc
 import os
 import sys
 
@@ -14,6 +16,7 @@ _COMMANDS = {
     "doctor": "check the token, intent, model and provider, and print the invite link",
 }
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def main() -> None:
@@ -38,6 +41,10 @@ def main() -> None:
 
 
 def _dispatch(argv: list[str]) -> int:
+    if argv[:1] in (["transcribe"], ["compare"]):
+        # Searching the imported modules for garbage, early and at exit, is a tenth of a short run.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
     if argv[:1] == ["transcribe"]:
         from tabbot.cli.transcribe import transcribe
 

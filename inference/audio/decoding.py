@@ -118,10 +118,12 @@ class _Mixer:
         samples[~(np.abs(samples) < _LARGEST_SAMPLE)] = 0  # NaN and infinity too
         centred = samples - samples[:, :1]  # exact for a constant, unlike subtracting the mean
         centred -= centred.mean(axis=1, keepdims=True)
-        self._products[channels] = self._products.get(channels, 0) + centred @ centred.T
+        # For so few rows, `vecdot` and `dot` are ten times as fast as `@`.
+        products = np.vecdot(centred[:, None], centred)
+        self._products[channels] = self._products.get(channels, 0) + products
         self._length += length
         signs = [-1 if channel in self._invert else 1 for channel in range(channels)]
-        return np.array(signs, np.float32) / channels @ samples
+        return np.dot(np.array(signs, np.float32) / channels, samples)
 
     def loudest_rms(self) -> float:
         return math.sqrt(self._main_products().max() / self._length)

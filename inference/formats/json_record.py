@@ -2,7 +2,7 @@
 
 import json
 
-from tabbot.inference.arranging.harmony import chart_name, chord_name, shape_of_each_span
+from tabbot.inference.arranging.harmony import chart_name, chord_name
 from tabbot.inference.music.performance import Note
 from tabbot.inference.music.score import Score
 from tabbot.inference.music.transcription import Transcription
@@ -53,9 +53,7 @@ def json_line(transcription: Transcription, score: Score) -> bytes:
                 "chart_name": chart_name(span.chord, transcription),
                 "shape": shape and shape.frets,
             }
-            for span, shape in zip(
-                transcription.chords, shape_of_each_span(transcription), strict=True
-            )
+            for span, shape in zip(transcription.chords, score.span_shapes, strict=True)
         ],
         "doubtful_bars": [bar.number for bar in score.bars if bar.doubtful],
         "steadiness": score.steadiness or None,

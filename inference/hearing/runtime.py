@@ -114,6 +114,7 @@ def _load(source: Path | bytes, providers: Sequence[object]) -> onnxruntime.Infe
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # parallel jobs use the cores better than parallel operators
     options.log_severity_level = 4
+    options.enable_mem_pattern = False  # it claims a second block of memory, and gains no time
     # ONNX Runtime's own fall-back is for good, and announces itself on standard output.
     return onnxruntime.InferenceSession(source, options, providers, enable_fallback=False)
 

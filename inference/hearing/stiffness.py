@@ -171,7 +171,8 @@ def _frames(samples: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> np.
 
 
 def _peaks_above_surroundings(frames: np.ndarray) -> np.ndarray:
-    levels = np.log(np.abs(np.fft.rfft(frames)[:, : _TOP_BIN + 20]) + 1e-9)
+    spectra = np.fft.rfft(frames, norm="forward")  # unscaled, NumPy would work in float64
+    levels = np.log(np.abs(spectra[:, : _TOP_BIN + 20]) * _FRAME + 1e-9)
     sums = np.cumsum(np.pad(levels, ((0, 0), (13, 0)), "edge"), axis=1)
     surroundings = (sums[:, 25:] - sums[:, :-25])[:, : _TOP_BIN + 2] / 25
     return np.clip(levels[:, : _TOP_BIN + 2] - surroundings, 0, _TALLEST_PEAK)

@@ -97,6 +97,7 @@ class Score:
     string_names: tuple[str, ...]  # low to high, such as E A D G B e
     capo: int
     shapes: tuple[Shape, ...]  # those played, in order of first use; empty for a solo
+    span_shapes: tuple[Shape | None, ...] = ()  # the one for each of the transcription's chords
     remarks: tuple[str, ...] = ()  # sentences the player must see with the tab
     chart_remarks: tuple[str, ...] = ()  # those of them that matter without the tab
     ensemble: bool = False  # of a whole song, rather than one instrument

@@ -11,7 +11,7 @@ from tabbot.inference.arranging.harmony import (
     fingering_remarks,
     key_fifths,
     key_name,
-    played_shapes,
+    shape_of_each_span,
     unplayable_remarks,
 )
 from tabbot.inference.arranging.instruments import instrument_remarks
@@ -126,6 +126,7 @@ def _score(
         *fingering_remarks(transcription),
     )
     of_tab_only = set(unplayable_remarks(transcription))
+    span_shapes = tuple(shape_of_each_span(transcription))
     return Score(
         title=title,
         bars=tuple(
@@ -143,7 +144,8 @@ def _score(
         tuning_name=tuning_name(part.tuning, part.instrument),
         string_names=string_names(part.tuning),
         capo=part.capo,
-        shapes=played_shapes(transcription),
+        shapes=tuple(dict.fromkeys(filter(None, span_shapes))),
+        span_shapes=span_shapes,
         remarks=remarks,
         chart_remarks=tuple(remark for remark in remarks if remark not in of_tab_only),
         ensemble=transcription.performance.ensemble,

@@ -36,6 +36,8 @@ def to_onnx(
     for layer in (inner for outer in model.layers for inner in getattr(outer, "layers", [outer])):
         if isinstance(layer, keras.layers.Conv2D) and max(layer.dilation_rate) > 1:
             layer.convolution_op = _dilated_convolution(layer)
+        elif isinstance(layer, keras.layers.Dense):
+            layer.call = partial(_dense, layer)
 
     @tf.function
     def serve(batch: tf.Tensor) -> dict[str, tf.Tensor]:
@@ -75,3 +77,9 @@ def _dilated_convolution(layer: keras.layers.Conv2D) -> Callable[..., tf.Tensor]
     reach = [size // 2 * rate * (layer.padding == "same") for size, rate in pairs]
     padding = [[amount, amount] for amount in (0, *reach, 0)]
     return partial(tf.nn.conv2d, strides=1, padding=padding, dilations=layer.dilation_rate)
+
+
+def _dense(layer: keras.layers.Dense, x: tf.Tensor, **_: object) -> tf.Tensor:
+    """One product, where Keras would wrap it in eight operators that measure and reshape."""
+    product = tf.matmul(x, layer.kernel)
+    return layer.activation(product + layer.bias if layer.use_bias else product)

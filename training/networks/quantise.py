@@ -30,7 +30,7 @@ def quantised(
     """
     nodes = model.graph.node
     spectrum = [node for node in nodes if node.op_type == "Log"]
-    weighted = (node for node in nodes if node.op_type in ("Conv", "MatMul"))
+    weighted = (node for node in nodes if node.op_type in ("Conv", "Gemm", "MatMul"))
     ends = [node for node in weighted if not set(heads).isdisjoint(node.name.split("/"))]
     convolved = [n for n in _downstream(nodes, spectrum) if n.op_type == "Conv"][:1]
     inside = [node.name for node in _downstream(nodes, convolved)]

@@ -1,6 +1,6 @@
 """Keys, chord names, chord changes and the shapes that play them."""
 
-from tabbot.inference.arranging.harmony.boxes import played_shapes, shape_of_each_span
+from tabbot.inference.arranging.harmony.boxes import shape_of_each_span
 from tabbot.inference.arranging.harmony.capo import noticed_capo
 from tabbot.inference.arranging.harmony.changes import chord_changes
 from tabbot.inference.arranging.harmony.chart_names import chart_name, chart_shift
@@ -28,7 +28,6 @@ __all__ = [
     "note_name",
     "noticed_capo",
     "parse_chord",
-    "played_shapes",
     "shape_of_each_span",
     "unplayable_remarks",
 ]

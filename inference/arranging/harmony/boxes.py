@@ -40,11 +40,6 @@ _MOVED = 2  # strings on other frets
 Strums = Counter[Frets]
 
 
-def played_shapes(transcription: Transcription) -> tuple[Shape, ...]:
-    """Each box once, in order of first use."""
-    return tuple(dict.fromkeys(filter(None, shape_of_each_span(transcription))))
-
-
 def shape_of_each_span(transcription: Transcription) -> list[Shape | None]:
     """The box for each of the song's chord spans; None where there is no chord, or no box."""
     part, spans = transcription.part, transcription.chords

@@ -7,6 +7,7 @@ from pathlib import Path
 import keras
 import numpy as np
 import onnx
+from keras import ops
 
 from tabbot.inference.errors import ModelError
 from tabbot.inference.hearing import heads
@@ -60,6 +61,8 @@ def export_network(folder: Path, output: Path) -> float:
     for layer in network.layers:
         if isinstance(layer, keras.layers.Conv2DTranspose):  # which has no int8 kernel
             layer.call = partial(upsample, layer)
+        elif isinstance(layer, keras.layers.Conv2D) and layer.name in HEAD_LAYERS:
+            layer.call = partial(_pointwise, layer)
     manifest = {
         "kind": "multitask",
         "front_end": SETTINGS,
@@ -68,6 +71,12 @@ def export_network(folder: Path, output: Path) -> float:
         "training": {**asdict(run.recipe), "steps": run.step},
     }
     return to_onnx(network, manifest, output, _in_int8)
+
+
+def _pointwise(layer: keras.layers.Conv2D, x: keras.KerasTensor) -> keras.KerasTensor:
+    """A 1 x 1 convolution as a matrix product, for which ONNX Runtime need not reorder floats."""
+    rows = ops.matmul(ops.reshape(x, (-1, x.shape[-1])), layer.kernel[0, 0]) + layer.bias
+    return ops.reshape(rows, (ops.shape(x)[0], -1, x.shape[2], layer.filters))
 
 
 def _in_int8(graph: onnx.ModelProto) -> onnx.ModelProto:

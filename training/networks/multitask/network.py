@@ -196,13 +196,14 @@ class _FromEachRoot(layers.Layer):
         super().__init__()
         midi = LOWEST_MIDI + np.arange(PITCHES)
         registers = [np.interp(midi, _REGISTERS, row) for row in np.eye(len(_REGISTERS))]
-        intervals = np.eye(12)[(midi[:, None] - np.arange(12)) % 12]
-        self.fold = np.einsum("pri,gp->prig", intervals, registers).reshape(PITCHES, -1)
+        self.fold = np.einsum("pc,gp->cgp", np.eye(12)[midi % 12], registers).reshape(-1, PITCHES)
+        self.classes = np.add.outer(range(12), range(12)).ravel().astype(np.int32) % 12
 
     def call(self, x: Tensor) -> Tensor:
-        fold = ops.convert_to_tensor(self.fold.T, self.compute_dtype)
-        features = len(self.fold.T) // 12 * x.shape[-1]
-        return ops.reshape(ops.matmul(fold, x), (ops.shape(x)[0], -1, 12, features))
+        folded = ops.matmul(ops.convert_to_tensor(self.fold, self.compute_dtype), x)
+        features = len(_REGISTERS) * x.shape[-1]
+        rotated = ops.take(ops.reshape(folded, (-1, 12, features)), self.classes, axis=1)
+        return ops.reshape(rotated, (ops.shape(x)[0], -1, 12, 12 * features))
 
 
 class _RandomEqualiser(layers.Layer):

@@ -16,7 +16,6 @@ from tabbot.inference.arranging.harmony import (
     fingering_remarks,
     key_name,
     parse_chord,
-    played_shapes,
 )
 from tabbot.inference.music.chord import QUALITIES, Chord
 from tabbot.inference.music.constants import STANDARD_TUNING
@@ -30,6 +29,10 @@ from tests.inference.arranging.fingering.guitar import (
     strum,
     strummed,
 )
+
+
+def played_shapes(take):
+    return build_score(take).shapes
 
 
 def boxes(heard):
