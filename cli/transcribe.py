@@ -13,7 +13,6 @@ from tabbot.cli.destinations import STANDARD_STREAM, Destination
 from tabbot.cli.file_names import expanded, format_named_by
 from tabbot.cli.inputs import Inputs
 from tabbot.inference import corrections
-from tabbot.inference.arranging.harmony import parse_chord
 from tabbot.inference.arranging.rhythm.edits import check_tempo
 from tabbot.inference.arranging.transposition import checked_transposition
 from tabbot.inference.errors import OptionError, TabbotError
@@ -171,7 +170,7 @@ def _bar_corrections(chords: list[str], positions: list[str]) -> Iterator[Correc
         bars, _, name = text.partition("=")
         if not name.strip():
             raise OptionError("Write --chord as a bar and a name, such as 3=Am7.")
-        parse_chord(name)
+        corrections.chord_names(name)
         for bar in parse_bars(bars):
             yield partial(corrections.rename_chord, bar=bar, name=name)
     for text in positions:

@@ -41,7 +41,9 @@ def adapted(
         strums += voiced
         line += () if voiced else stroke
 
-    octaves = min(_OCTAVES, key=lambda shift: _outside(line, neck, shift) + _FEW * bool(shift))
+    # Runs between strums follow their bass notes down.
+    usual = -1 if strums and line and not part.instrument.plays_chords else 0
+    octaves = min(_OCTAVES, key=lambda by: _outside(line, neck, by) + _FEW * (by != usual))
     if strums and part.instrument == Instrument.GUITAR:
         octaves = 0  # bass notes stay with their strums
     folded = sum(note.midi + 12 * octaves not in neck for note in line)

@@ -16,7 +16,9 @@ def follows_its_tempo(performance: Performance) -> bool:
 
 def with_tempo(transcription: Transcription, bpm: float) -> Transcription:
     """Opens at this tempo, with any later changes in proportion."""
-    return _stretched(transcription, transcription.rhythm.tempo / check_tempo(bpm))
+    paced = _stretched(transcription, transcription.rhythm.tempo / check_tempo(bpm))
+    written = replace(paced.performance.written, has_tempo=True)
+    return replace(paced, performance=replace(paced.performance, written=written))
 
 
 def _stretched(value: Any, ratio: float, name: str = "") -> Any:

@@ -1,6 +1,7 @@
 """A video to play along with, as H.264 and AAC in MP4, which phones play in place."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from io import BytesIO
 from math import ceil
 from pathlib import Path
@@ -17,7 +18,7 @@ from tabbot.inference.formats.options import RenderOptions
 from tabbot.inference.formats.soundtrack import Soundtrack
 from tabbot.inference.formats.words import clean_title
 from tabbot.inference.music.performance import Performance
-from tabbot.inference.music.score import Score
+from tabbot.inference.music.score import Bar, Column, Score
 
 _SIGNATURE = "written by tabbot"
 _FRAME_RATE, _THRIFTY_FRAME_RATE = 20, 10
@@ -37,7 +38,7 @@ _TONES += [[16], [128], [128]]
 
 
 def write(score: Score, options: RenderOptions) -> bytes:
-    score = soundtrack.chosen_bars(score, options)
+    score = _shown(score, options)
     return _video(score, soundtrack.synthesised(score, options), options)
 
 
@@ -46,8 +47,25 @@ def write_over(
 ) -> bytes:
     if options.click:  # a player's beat is not steady enough to click to
         return write(score, options)
-    score = soundtrack.chosen_bars(score, options)
+    score = _shown(score, options)
     return _video(score, soundtrack.recorded(recording, heard, score, options), options)
+
+
+def _shown(score: Score, options: RenderOptions) -> Score:
+    """The chosen bars. Chords alone get a column a beat, which is drawn as a slash to strum."""
+    score = soundtrack.chosen_bars(score, options)
+    if score.has_notes or score.free_time:
+        return score
+    return replace(score, bars=tuple(map(_in_beats, score.bars)))
+
+
+def _in_beats(bar: Bar) -> Bar:
+    if bar.ticks % bar.beat_ticks:
+        return bar
+    seconds = (bar.end - bar.start) / bar.ticks
+    ticks = range(0, bar.ticks, bar.beat_ticks)
+    beats = (Column(tick, bar.beat_ticks, bar.start + tick * seconds) for tick in ticks)
+    return replace(bar, columns=tuple(beats))
 
 
 def _video(score: Score, sound: Soundtrack, options: RenderOptions) -> bytes:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from numbers import Integral
 
 from tabbot.inference.errors import OptionError
 
@@ -44,11 +45,11 @@ class RenderOptions:
     max_bytes: int = 8_000_000  # playback: a long one gets fewer bits, so that it can be uploaded
 
     def __post_init__(self) -> None:
-        if self.width < NARROWEST:
+        if not isinstance(self.width, Integral) or self.width < NARROWEST:
             raise OptionError(f"A tab needs a width of at least {NARROWEST} columns.")
         if not SLOWEST <= self.speed <= FASTEST:
             raise OptionError(f"The playback speed must be between {SLOWEST} and {FASTEST:g}.")
-        if not 1 <= self.loops <= MOST_LOOPS:
+        if not (isinstance(self.loops, Integral) and 1 <= self.loops <= MOST_LOOPS):
             raise OptionError(f"A playback can loop 1 to {MOST_LOOPS} times.")
 
 

@@ -34,5 +34,6 @@ class Written:
     pickup: bool = False
     key: Key | None = None
     has_rhythm: bool = True  # if not, the times only keep the notes and chords in order
+    has_tempo: bool = True  # if not, its tempo only stands in for one
     remarks: tuple[str, ...] = ()
     strummed_on: tuple[Instrument, Tuning, int] | None = None  # and the capo; for chords alone

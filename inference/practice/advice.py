@@ -46,8 +46,8 @@ def advice_for(comparison: Comparison, take: Transcription) -> tuple[str, ...]:
     timing = list(_timing(comparison))
     chosen = [*mistakes[:1], *flow[:1], *timing[:1], *mistakes[1:], *flow[1:]]
     if not chosen:
-        goal = comparison.target_tempo or comparison.reference.tempo
-        speed = comparison.tempo and comparison.tempo < 0.95 * goal
+        goal = comparison.target_tempo or comparison.written_tempo
+        speed = goal and comparison.tempo and comparison.tempo < 0.95 * goal
         return ("I heard nothing to fix" + (": try it a little faster." if speed else "."),)
     return tuple(sentence[0].upper() + sentence[1:] for sentence in chosen[:_MOST_SENTENCES])
 

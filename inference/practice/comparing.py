@@ -75,7 +75,7 @@ def compare_take(
     if found.followed.resemblance < _LEAST_RESEMBLANCE or right <= _LEAST_RIGHT * (right + blamed):
         return _unrecognised(score)
     lates = {(one.onset, one.late): abs(one.late) for one in judged if one.late is not None}
-    pace = found.timing.pace
+    pace, written = found.timing.pace, reference.performance.written
     comparison = Comparison(
         reference=score,
         recognised=True,
@@ -89,6 +89,7 @@ def compare_take(
         extra=tuple(found.extra),
         stumbles=_stumbles(found),
         bars=bars,
+        written_tempo=None if written and not written.has_tempo else score.tempo,
         target_tempo=target_tempo,
     )
     return replace(

@@ -88,6 +88,7 @@ class Comparison:
     bars: tuple[BarResult, ...]
     remarks: tuple[str, ...] = ()  # what holds for the whole take, such as another key
     advice: tuple[str, ...] = ()  # at most three sentences on what to work on
+    written_tempo: float | None = None  # None if the reference names none
     target_tempo: float | None = None  # set by a teacher, in place of the written tempo
 
     @property

@@ -190,6 +190,8 @@ def test_corrections_apply_and_can_be_saved_in_place(record):
         "3/4",
         "--chord",
         "1-2=F#m7",
+        "--chord",
+        "3=Bb Eb",
         "--capo",
         "2",
         "--save",
@@ -197,7 +199,7 @@ def test_corrections_apply_and_can_be_saved_in_place(record):
     )
     after = record("take.tabbot")
     assert (after["metre"], after["capo"]) == ("3/4", 2)
-    assert "F#:min7" in [chord["label"] for chord in after["chords"]]
+    assert {"F#:min7", "A#:maj", "D#:maj"} <= {chord["label"] for chord in after["chords"]}
 
 
 def test_a_saved_transcription_cannot_be_trimmed(run):

@@ -74,4 +74,5 @@ def _capo(transcription: Transcription) -> Iterator[str]:
     ]
     too_low = any(note.midi < min(transcription.tuning) + capo for note in transcription.notes)
     price = ", without the lowest notes" if too_low else ""
-    yield f"A capo on fret {capo} gives open chords{price}: play {', '.join(shapes)}."
+    names = f": play {', '.join(shapes)}" if lift % 12 else ""  # it may only undo a lowered tuning
+    yield f"A capo on fret {capo} gives open chords{price}{names}."

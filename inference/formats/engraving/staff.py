@@ -35,6 +35,7 @@ class Staff:
         self.events = [event for bar in bars for event in bar.events]
         self.xs = [x for bar in bars for x in bar.xs]
         self.right = bars[-1].right
+        self._strummed = not score.has_notes and any(bar.chords for bar in bars)
         fretted = [one for event in self.events for one in event.fretted]
         marked = any(one.note.bend or one.vibrato or one.link_in for one in fretted)
         self.label, self.opens_repeat, self.times = "", False, 1
@@ -134,7 +135,10 @@ class Staff:
             return
         elif event.is_rest:
             middle = self.y(len(self.score.tuning) // 2 + 0.5)
-            draw_rest(self.strip, x, middle, _GAP, value_of(event))
+            if self._strummed:
+                self.strip.line((x - 4, middle + 7), (x + 4, middle - 7), thickness=2)
+            else:
+                draw_rest(self.strip, x, middle, _GAP, value_of(event))
         elif event.column.tick == 0:  # a note held over the bar line is recalled
             for one in event.fretted:
                 self._fret(x, one.string, f"({one.fret})", Tone.SOFT, paper, size=9.5)

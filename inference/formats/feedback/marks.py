@@ -18,8 +18,9 @@ def headline(comparison: Comparison) -> list[str]:
     lines = [f"Score {percent(comparison.score)}%: {', '.join(tally)}"]
     if comparison.spread is not None:
         tempo, target = comparison.tempo, comparison.target_tempo
-        goal = f"target {target:.0f}" if target else f"written {comparison.reference.tempo:.0f}"
-        pace = f"{tempo:.0f} bpm ({goal}), " if tempo else ""
+        goal = target or comparison.written_tempo
+        beside = f" ({'target' if target else 'written'} {goal:.0f})" if goal else ""
+        pace = f"{tempo:.0f} bpm{beside}, " if tempo else ""
         lines.append(f"{pace}{1000 * comparison.spread:.0f} ms from your own pulse on average")
     return lines
 

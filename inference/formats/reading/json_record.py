@@ -11,7 +11,7 @@ from tabbot.inference.music.chord import ChordSpan
 from tabbot.inference.music.instrument import Instrument
 from tabbot.inference.music.performance import HeardPart, Note, Performance
 from tabbot.inference.music.song import Key, Metre, Rhythm
-from tabbot.inference.music.tuning import checked_capo, checked_tuning, pitch_class
+from tabbot.inference.music.tuning import checked_capo, checked_tuning, pitch_class, tuning_readings
 from tabbot.inference.music.written import Written
 
 _LATEST = 24 * 3600  # seconds
@@ -52,7 +52,7 @@ def read(content: bytes) -> Performance | None:
         raise TabFileError("That file holds several transcriptions: give me one line of it.")
     record = msgspec.json.decode(content, type=_Record, strict=False)
     check_size(notes=len(record.notes) + len(record.dead_notes) + len(record.chords))
-    instrument = record.instrument or Instrument.GUITAR
+    instrument = record.instrument or next(iter(tuning_readings(record.tuning)))
     tuning, capo = checked_tuning(record.tuning, instrument), checked_capo(record.capo)
     metre = Metre(*map(int, record.metre.split("/", 1)))
     _check(record, metre)
@@ -86,7 +86,7 @@ def _check(record: _Record, metre: Metre) -> None:
         max(record.start - 60, -60) <= min(times) <= max(times) <= min(record.end + 60, _LATEST)
         and record.start < record.end
         and 10 <= record.tempo <= 1000
-        and metre.numerator in range(1, 33)
+        and metre.numerator in range(1, 128)
         and metre.denominator in (2, 4, 8, 16)
         and list(record.beats) == sorted(set(record.beats))
         and all(_playable(note, len(record.tuning)) for note in record.notes)

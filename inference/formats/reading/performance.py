@@ -57,6 +57,7 @@ def performance_of(sheet: Sheet, start: float, end: float) -> Performance:
             timeline.pickup,
             _key(sheet, shift, notes, chords),
             has_rhythm=sheet.timing != Timing.NONE,
+            has_tempo=any(header.tempos for header in sheet.headers),
             remarks=tuple(dict.fromkeys(remarks)),
             strummed_on=None if parts else _strummed_on(named[0]),
         ),

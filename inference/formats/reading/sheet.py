@@ -13,7 +13,7 @@ from tabbot.inference.music.song import Key, Metre
 MOST_BARS = 2000  # once repeats are unrolled
 MOST_NOTES = 50_000
 MOST_TRACKS = 128
-NO_RHYTHM = "The tab gives no rhythm, so this one only follows its spacing."
+NO_RHYTHM = "No rhythm was written, so only the order is certain."
 
 Marks = frozenset[Technique]
 NO_MARKS: Marks = frozenset()

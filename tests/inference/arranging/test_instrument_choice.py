@@ -38,6 +38,13 @@ def test_a_bass_plays_the_roots_of_a_strummed_song():
     assert pitches(arranged(SONG, instrument="bass"))[::4] == [36, 33, 29, 31]
 
 
+def test_a_run_between_strums_follows_the_bass_notes_down():
+    run = [Note(8 + n / 2, 8.4 + n / 2, midi) for n, midi in enumerate([43, 45, 47, 50, 55])]
+    take = arranged(replace(SONG, notes=(*SONG.notes, *run)), instrument="bass")
+    assert pitches(take)[-5:] == [note.midi - 12 for note in run]
+    assert "lower" not in remarks(arranged(SONG, instrument="bass"))
+
+
 def test_a_line_moves_by_an_octave_only_if_it_must_and_says_so():
     moved = arranged(BASS_LINE, instrument="guitar")
     assert pitches(moved) == [note.midi + 12 for note in BASS_LINE.notes]

@@ -113,3 +113,15 @@ def test_it_fits_the_size_given_or_says_why_not():
 )
 def test_the_neck_lights_up_for_other_parts(take):
     assert orange(frames_of(export(take, Format.MP4))[2][1][-160:]).sum() > 200
+
+
+def test_chords_alone_are_a_slash_a_beat_and_not_rests():
+    _, marks = staff_of(frames_of(export(chord_chart(["G", "C"]), Format.MP4)))
+    assert np.diff(marks[:4]) == pytest.approx(3 * [marks[1] - marks[0]], abs=2)
+    assert len(marks) >= 8  # and the bar lines
+
+
+@pytest.mark.parametrize("options", [{"loops": 1.5}, {"width": 40.5}])
+def test_a_fraction_of_a_loop_or_a_column_is_refused(options):
+    with pytest.raises(OptionError):
+        RenderOptions(**options)

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from tabbot.inference.formats.feedback.text import summary
 from tabbot.inference.formats.reading import read_tab
 from tabbot.inference.music.performance import FaintOnset, Note
 from tabbot.inference.practice.comparing import compare_take
@@ -216,6 +217,16 @@ def test_chords_are_judged_by_name_and_by_how_promptly_they_change():
 def test_chords_played_round_twice_with_a_capo():
     result = compare_take(chord_chart(SONG[:4]), strummed(["A", "E", "F#m", "D"] * 2))
     assert (result.score, result.transposed, result.stumbles) == (1, 2, ())
+
+
+@pytest.mark.parametrize(
+    ("heading", "given", "named"), [("", None, None), ("Tempo 140", None, 140), ("", 130, 130)]
+)
+def test_a_take_is_held_to_a_tempo_only_if_the_reference_names_one(heading, given, named):
+    reference = read_tab(f"{heading}\n| {' | '.join(SONG)} |".encode(), tempo=given)
+    result = compare_take(reference, strummed(SONG, pace=1.25))
+    assert result.written_tempo == named
+    assert ("written" in summary(result), "faster" in summary(result)) == (bool(named),) * 2
 
 
 def test_a_single_note_can_be_compared():

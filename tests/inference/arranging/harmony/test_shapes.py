@@ -175,6 +175,12 @@ def test_chords_without_a_part_get_shapes_a_key_and_a_capo():
     assert played_shapes(arrange(heard, capo=3))[0].frets == frets("x32010")
 
 
+def test_a_capo_that_undoes_a_lowered_tuning_renames_no_chord():
+    heard = replace(strummed("G=320003 Em=022000 C=x32010 D=xx0232"), parts=())
+    remarks = capo_remarks(heard, tuning="half step down")
+    assert remarks[0] == "A capo on fret 1 gives open chords."
+
+
 def test_no_capo_is_suggested_for_open_or_power_chords():
     assert not capo_remarks(strummed("C=x32010 G=320003 Am=x02210 F=133211"))
     assert not capo_remarks(strummed("F5=133xxx Bb5=x133xx"))

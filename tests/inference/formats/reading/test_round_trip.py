@@ -89,6 +89,12 @@ def test_marks_and_rhythm_come_back(format):
     assert back.part.dead_notes == pytest.approx(take.part.dead_notes)
 
 
+@pytest.mark.parametrize("instrument", ["guitar", "bass", "ukulele"])
+def test_the_json_of_chords_alone_keeps_its_instrument(instrument):
+    take = read_tab(b"| G | D |", instrument=instrument)
+    assert read_back(take, Format.JSON).part == take.part
+
+
 def test_triplets_come_back_from_text():
     beats = [beat + third / 3 for beat in range(4) for third in ((0, 2), (0, 1, 2))[beat % 2]]
     take = take_of([note(beat, 0.3, 3, 5) for beat in beats])
