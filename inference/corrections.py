@@ -11,7 +11,7 @@ from numbers import Real
 from tabbot.inference.arranging.arrange import rearranged
 from tabbot.inference.arranging.harmony import chart_shift, parse_chord
 from tabbot.inference.arranging.instruments import with_setup
-from tabbot.inference.arranging.pace import follows_its_tempo, with_tempo
+from tabbot.inference.arranging.pace import chart_in_metre, follows_its_tempo, with_tempo
 from tabbot.inference.arranging.rhythm.edits import beats_per_found_beat, check_tempo
 from tabbot.inference.arranging.transposition import checked_transposition
 from tabbot.inference.errors import OptionError
@@ -78,6 +78,8 @@ def set_tempo(transcription: Transcription, bpm: float) -> Transcription:
 
 def set_metre(transcription: Transcription, text: str) -> Transcription:
     """Bars the take in a metre such as "3/4" or "6/8"."""
+    if follows_its_tempo(transcription.performance) and not transcription.parts:
+        return chart_in_metre(transcription, parse_metre(text))
     counting = transcription.choices.counting
     return _recounted(transcription, replace(counting, metre=parse_metre(text)))
 

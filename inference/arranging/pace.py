@@ -3,8 +3,10 @@
 from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
-from tabbot.inference.arranging.rhythm.edits import check_tempo
+from tabbot.inference.arranging.arrange import rearranged
+from tabbot.inference.arranging.rhythm.edits import beats_per_found_beat, check_tempo
 from tabbot.inference.music.performance import Performance
+from tabbot.inference.music.song import Metre
 from tabbot.inference.music.transcription import Transcription
 
 _TIMES = {"start", "end", "onset", "offset", "time", "beats", "downbeats", "downbeat", "dead_notes"}
@@ -19,6 +21,17 @@ def with_tempo(transcription: Transcription, bpm: float) -> Transcription:
     paced = _stretched(transcription, transcription.rhythm.tempo / check_tempo(bpm))
     written = replace(paced.performance.written, has_tempo=True)
     return replace(paced, performance=replace(paced.performance, written=written))
+
+
+def chart_in_metre(chart: Transcription, metre: Metre) -> Transcription:
+    """Chords alone with another number of beats in the same bars, at the same tempo."""
+    found, before = chart.found_rhythm, chart.choices.counting
+    beats = beats_per_found_beat(found, before) * metre.beats_per_bar
+    counting = replace(before, metre=metre, factor=None)
+    factor = beats / chart.rhythm.metre.beats_per_bar / beats_per_found_beat(found, counting)
+    counting = replace(counting, factor=factor)
+    recounted = rearranged(chart, replace(chart.choices, counting=counting))
+    return _stretched(recounted, recounted.rhythm.tempo / chart.rhythm.tempo)
 
 
 def _stretched(value: Any, ratio: float, name: str = "") -> Any:

@@ -48,6 +48,7 @@ _CHORUS = re.compile(r"\{\s*(soc|start_of_chorus|eoc|end_of_chorus|chorus)\b")
 _RECALL = re.compile(
     r"Bars\s+(\d{1,5})-\d+:\s+as\s+(\d{1,5})(?:-(\d{1,5}))?(?:,\s+(\d{1,5})\s+times)?"
 )
+_HEADING_PHRASE = re.compile(r"\b(capo ?\d\d?|\d\d?/[48]|\d{2,3} ?bpm)\b[,:;]?", re.IGNORECASE)
 _NEARBY = 4  # lines around a staff that may belong to it
 _LONGEST_LINE = 2000
 _MOST_IN_A_LINE = 8  # strikes, for a staff with no bar lines within it to be one bar
@@ -77,7 +78,10 @@ def read(
         instrument: Whose staves to read, if there are several kinds.
         tuning: That of a tab which does not give its own.
     """
-    return _read(tidy(text), instrument, tuning, None)
+    lines = tidy(text)
+    if len(lines) == 1:  # where only one line can be typed, the heading shares it
+        lines = _HEADING_PHRASE.sub("\n\\1\n", lines[0]).splitlines()
+    return _read(lines, instrument, tuning, None)
 
 
 def read_bars(text: str, instrument: Instrument, tuning: Tuning, metre: Metre) -> Sheet | None:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tabbot.inference.corrections import set_metre
 from tabbot.inference.errors import TabFileError
 from tabbot.inference.formats import export
 from tabbot.inference.formats.reading import read_tab
@@ -206,6 +207,21 @@ def test_a_tab_without_rhythm_still_has_none_after_an_export():
 def test_chords_alone(text, bars, has_rhythm):
     take = read(text)
     assert (chords(take), take.has_rhythm, take.instrument) == (bars, has_rhythm, None)
+
+
+def test_one_line_may_give_the_metre_tempo_and_capo_too():
+    take = read("3/4, 90 bpm, capo 2: | G | D6/9 |")
+    assert (str(take.rhythm.metre), take.rhythm.tempo, take.capo) == ("3/4", 90, 2)
+    assert len(build_score(take).bars) == 2
+
+
+@pytest.mark.parametrize("metres", [["3/4"], ["6/8"], ["3/4", "6/8"], ["5/4", "12/8", "4/4"]])
+def test_chords_alone_keep_their_bars_and_tempo_in_another_metre(metres):
+    take = read("| G | D Em | C | G |")
+    for metre in metres:
+        take = set_metre(take, metre)
+    assert (chords(take), str(take.rhythm.metre)) == ("G | D Em | C | G", metres[-1])
+    assert take.rhythm.tempo == pytest.approx(120)
 
 
 def test_a_chord_that_we_do_not_have_is_simplified_and_said():
