@@ -67,7 +67,8 @@ def _contour(song: Song, box: Box, slots: list[float], degrees: list[int]) -> li
     rng, bar = song.rng, song.slots_per_bar
     classes = [(song.piece.tuning[-string] + fret - song.key) % 12 for string, fret in box]
     repeats, leaps = pick(rng, (0.03, 0.15, 0.3)), pick(rng, (0.1, 0.2, 0.5))
-    place, direction, places = between(rng, 2, len(box) - 3), 1, []
+    place, direction = between(rng, 2, len(box) - 3), 1
+    places: list[int] = []
     for slot, following in pairwise([*slots, slots[-1] + bar]):
         strong = slot % bar == 0
         if not places or rng.random() >= repeats * (0.6 if strong else 1.2):
