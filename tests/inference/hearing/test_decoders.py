@@ -37,7 +37,7 @@ def clock(frames):
 
 def perfect_output(notes):
     """The logits of a network that has learned its targets exactly."""
-    packed = targets.draw_targets(Piece(notes), targets.Trust())["notes"]
+    packed = targets.draw_targets(targets.Labels(Piece(notes)))["notes"]
     string = packed[..., targets.STRING] % (1 << targets.STRING_TRUST_SHIFT)
     chances = np.zeros((targets.CLIP_FRAMES, PITCHES, heads.NOTE_CHANNELS), np.float32)
     chances[..., heads.ONSET] = packed[..., targets.ONSET] / 255

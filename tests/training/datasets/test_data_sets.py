@@ -8,7 +8,8 @@ import soundfile
 
 import tabbot
 from tabbot.inference.errors import TabbotError
-from tabbot.inference.music.chord import QUALITIES, Chord
+from tabbot.inference.hearing.heads import CHORD_QUALITIES
+from tabbot.inference.music.chord import Chord
 from tabbot.training.datasets.catalogue import DATA_SETS, takes_of
 from tabbot.training.datasets.chord_labels import read_chord
 from tabbot.training.datasets.guitarset import VALIDATION_TAKES, read_annotation
@@ -129,7 +130,7 @@ def test_held_out_recordings_cannot_be_trained_on_from_any_folder(tmp_path):
     assert next(training_takes(data, [record(tmp_path / "own/mine.wav", seed=3).parent]))
 
 
-@pytest.mark.parametrize("name", sorted(DATA_SETS.keys() - {"guitarset"}))
+@pytest.mark.parametrize("name", sorted(DATA_SETS.keys() - {"guitarset", "mutopia"}))
 def test_no_other_named_set_can_be_trained_on(data, name):
     assert next(takes_of(name, data)).licence
     with pytest.raises(TabbotError, match="cannot be trained on"):
@@ -151,7 +152,7 @@ def test_the_late_annotations_start_on_their_first_beat(data, name):
 
 
 def test_chord_labels_are_read_in_any_spelling():
-    for quality in QUALITIES:
+    for quality in CHORD_QUALITIES:
         assert read_chord(Chord(3, quality).label) == Chord(3, quality)
     assert read_chord("Eb") == Chord(3, "maj")
     assert read_chord("C:maj/7") == Chord(0, "maj", 11)
