@@ -7,9 +7,7 @@ Times are on the clock, so run it on an idle machine. Real takes come from TABBO
 
 import argparse
 import asyncio
-import json
 import os
-import subprocess
 import tempfile
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -20,18 +18,18 @@ from statistics import median
 
 import psutil
 
-from benchmarks.bot_discord import LoopbackDiscord, Request
+from benchmarks.bot_discord import LoopbackDiscord, Request, Said
 from benchmarks.bot_process import BotProcess, tabbot
-from benchmarks.clips import LONG, TYPICAL, make_clips
-from benchmarks.environments import ROOT, install_peer
+from benchmarks.clips import LONE, LONG, TYPICAL, Clips, make_clips
+from benchmarks.environments import ROOT, peer_seconds
+from benchmarks.timing import peak_megabytes
 from tabbot.bot.ui.downloads import DOWNLOADS, Sound
 
 MEMBER = 100
 REPEATS = 9
 BATCH = 60
 NO_RATE_LIMITS = {"clips_per_minute": 10_000, "clicks_per_minute": 10_000}
-
-Clips = dict[str, Path]
+READING_SECONDS = 5  # that a member spends on a page before the first click
 
 
 @asynccontextmanager
@@ -50,19 +48,14 @@ async def time_replies(clips: Clips, work: Path) -> None:
     """The bot, its worker and the stand-in for Discord all share one core, as the peer has one."""
     cores = os.sched_getaffinity(0)
     os.sched_setaffinity(0, {max(cores)})
-    peer_seconds = _peer_seconds(clips[TYPICAL], work)
+    peer = peer_seconds(work, clips[TYPICAL], REPEATS)
     print("| Request to finished reply | On the clock | CPU time, bot and worker |\n|---|---|---|")
     async with running(workers=1) as (discord, bot):
         recordings = {label: (path.name, path.read_bytes()) for label, path in clips.items()}
         for label, file in recordings.items():
             send = partial(discord.tab, MEMBER, *file)
             await _print_row(f"/tab, {label}", send, bot, 1 if label == LONG else REPEATS)
-        for label in (LONG, TYPICAL):
-            reply = await (await discord.tab(MEMBER, *recordings[label])).answer()
-            if reply.on_chart:
-                reply = await (await discord.use(MEMBER, reply, "sheet")).answer()
-            turn = partial(discord.use, MEMBER, reply, "next")
-            await _print_row(f"page turn, {label}", turn, bot, REPEATS)
+        reply = await _tab(discord, *recordings[TYPICAL])
         use = partial(discord.use, MEMBER, reply)
         controls = {
             "change of tuning": partial(use, "fix", "retune", notes="drop D"),
@@ -81,9 +74,27 @@ async def time_replies(clips: Clips, work: Path) -> None:
         await _print_row(f"feedback, {TYPICAL}", compare, bot, REPEATS)
         chart = partial(discord.command, MEMBER, "progress")
         await _print_row("progress chart", chart, bot, REPEATS)
-        print(f"\nThe worker's peak memory: {_peak_megabytes(bot.workers[0]):.0f} MB.")
-    print(f"Basic Pitch, notes alone, {TYPICAL}: {1000 * peer_seconds:.0f} ms of CPU time.\n")
+        print(f"\nThe worker's peak memory: {peak_megabytes(bot.workers[0].pid):.0f} MB.")
+    print(f"Basic Pitch, notes alone, {TYPICAL}: {1000 * peer:.0f} ms of CPU time.\n")
     os.sched_setaffinity(0, cores)
+
+
+async def click_seconds(name: str, recording: bytes) -> dict[str, list[float]]:
+    """Of each turn of a fresh tab's page, and each switch of its part, if it has the button."""
+    seconds: dict[str, list[float]] = {"page turn": [], "switch of part": []}
+    async with running(workers=1) as (discord, _):
+        reply = await _tab(discord, name, recording)
+        await asyncio.sleep(READING_SECONDS)
+        for clicks, action in zip(seconds.values(), ("next", "part"), strict=True):
+            while len(clicks) < REPEATS and f":{action}:" in str(reply.body["components"]):
+                reply = await (await discord.use(MEMBER, reply, action)).answer()
+                clicks.append(reply.seconds)
+    return seconds
+
+
+async def _tab(discord: LoopbackDiscord, name: str, recording: bytes) -> Said:
+    reply = await (await discord.tab(MEMBER, name, recording)).answer()
+    return await (await discord.use(MEMBER, reply, "sheet")).answer() if reply.on_chart else reply
 
 
 async def time_workers(clips: Clips, _: Path) -> None:
@@ -120,16 +131,6 @@ def _cpu_seconds(processes: list[psutil.Process]) -> float:
     return sum(sum(process.cpu_times()[:2]) for process in processes)
 
 
-def _peak_megabytes(process: psutil.Process) -> float:
-    status = Path(f"/proc/{process.pid}/status").read_text()
-    return int(status.split("VmHWM:")[1].split()[0]) / 1024
-
-
-def _peer_seconds(clip: Path, work: Path) -> float:
-    command = [*install_peer(work / "basic-pitch"), "call", clip, str(REPEATS + 1)]
-    return median(json.loads(subprocess.run(command, capture_output=True, check=True).stdout)[1:])
-
-
 SECTIONS = {"replies": time_replies, "workers": time_workers}
 
 
@@ -138,8 +139,7 @@ def main() -> None:
     parser.add_argument("sections", nargs="*", default=SECTIONS, help=", ".join(SECTIONS))
     parser.add_argument("--work", type=Path, default=ROOT / "build/benchmarks", help="scratch")
     arguments = parser.parse_args()
-    data = os.environ.get("TABBOT_DATA")
-    clips = make_clips(arguments.work, Path(data) if data else None)
+    clips = make_clips(arguments.work, LONE)
     for name in arguments.sections:
         asyncio.run(SECTIONS[name](clips, arguments.work))
 

@@ -1,5 +1,8 @@
 """The recordings that are timed: real takes if the data is at hand, else the bundled example."""
 
+import os
+from collections.abc import Callable, Iterable
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -8,53 +11,91 @@ import soxr
 from tabbot.inference.audio.decoding import decode
 from tabbot.inference.example import EXAMPLE
 from tabbot.inference.music.constants import SAMPLE_RATE
+from tabbot.training.datasets.catalogue import takes_of
 from tabbot.training.datasets.guitarset import VALIDATION_TAKES, audio_path
 from tests.inference.audio.media import encode
 
-TYPICAL = "30 s of solo and comping, WAV"
 SHORT = "3 s clip, WAV"
+TYPICAL = "30 s of solo and comping, WAV"
 DENSE = "30 s of dense strumming, FLAC"
 VIDEO = "30 s phone video, MP4"
 MEDIUM = "90 s, MP3"
 LONG = "15 minutes, MP3"
-_NAMES = {
-    SHORT: "short.wav",
-    TYPICAL: "typical.wav",
-    DENSE: "dense.flac",
-    VIDEO: "video.mp4",
-    MEDIUM: "medium.mp3",
-    LONG: "long.mp3",
-}
+BAND_TYPICAL = "30 s of a band, MP3"
+BAND_MEDIUM = "90 s of a band, MP3"
+BAND = "4 minutes of a band, MP3"
+BAND_LONG = "15 minutes of a band, MP3"
+LONE = (SHORT, TYPICAL, DENSE, VIDEO, MEDIUM, LONG)
+
+Clips = dict[str, Path]
+
+_DATA = Path(os.environ["TABBOT_DATA"]) if os.environ.get("TABBOT_DATA") else None
 _RATE = 44_100
+_COMPING, _SOLO = "05_Jazz3-137-Eb_comp", "05_Jazz3-137-Eb_solo"
 
 
-def make_clips(folder: Path, data: Path | None) -> dict[str, Path]:
-    folder = folder / ("real" if data else "example")
-    clips = {label: folder / name for label, name in _NAMES.items()}
-    if clips[LONG].exists():
-        return clips
-
-    def take(name: str) -> np.ndarray:
-        path = audio_path(data, name) if data else None
-        return soxr.resample(decode(path or EXAMPLE).samples, SAMPLE_RATE, _RATE)
-
-    def looped(samples: np.ndarray, seconds: int) -> np.ndarray:
-        return np.resize(samples, seconds * _RATE)
-
-    comping, solo = take("05_Jazz3-137-Eb_comp"), take("05_Jazz3-137-Eb_solo")
-    typical = looped(np.concatenate([looped(solo, 15), comping]), 30)
-    # The long clip repeats the medium one, so that only their lengths differ.
-    medley = looped(np.concatenate([looped(take(name), 12) for name in VALIDATION_TAKES]), 90)
-    picture = np.random.default_rng(0).integers(0, 256, (1280, 720, 3), np.uint8)
-    video = {"video": "mpeg4", "picture": picture, "frames": 150}
+def make_clips(folder: Path, labels: Iterable[str]) -> Clips:
+    """Those of an earlier run are reused."""
+    folder = folder / ("real" if _DATA else "example")
     folder.mkdir(parents=True, exist_ok=True)
-    for label, content in {
-        SHORT: encode(looped(comping, 3), _RATE, "wav", "pcm_s16le"),
-        TYPICAL: encode(typical, _RATE, "wav", "pcm_s16le"),
-        DENSE: encode(looped(take("05_Rock1-130-A_comp"), 30), _RATE, "flac", "flac"),
-        VIDEO: encode(np.stack([typical] * 2), _RATE, "mp4", "aac", **video),
-        MEDIUM: encode(medley, _RATE, "mp3", "libmp3lame"),
-        LONG: encode(looped(medley, 900), _RATE, "mp3", "libmp3lame"),
-    }.items():
-        clips[label].write_bytes(content)
+    clips = {}
+    for label in labels:
+        name, seconds, sound = _RECIPES[label]
+        clips[label] = path = folder / name
+        if not path.exists():
+            path.write_bytes(_ENCODERS[path.suffix](_looped(sound(), seconds)))
     return clips
+
+
+def _take(name: str) -> np.ndarray:
+    samples = decode(audio_path(_DATA, name) if _DATA else EXAMPLE).samples
+    return soxr.resample(samples, SAMPLE_RATE, _RATE)
+
+
+def _looped(samples: np.ndarray, seconds: int) -> np.ndarray:
+    return np.resize(samples, seconds * _RATE)
+
+
+def _solo_and_comping() -> np.ndarray:
+    return np.concatenate([_looped(_take(_SOLO), 15), _take(_COMPING)])
+
+
+# Longer clips repeat these 90 s, so that only their lengths differ.
+def _medley() -> np.ndarray:
+    return _looped(np.concatenate([_looped(_take(name), 12) for name in VALIDATION_TAKES]), 90)
+
+
+@cache
+def _bands() -> np.ndarray:
+    if _DATA:
+        songs = np.concatenate([song.samples() for song in takes_of("multitracks", _DATA)])
+        mix = _looped(soxr.resample(songs, SAMPLE_RATE, _RATE), 90)
+    else:  # over itself an octave down
+        mix = _medley() + _looped(_medley().repeat(2), 90)
+    return 0.9 * mix / np.abs(mix).max()
+
+
+def _filmed(samples: np.ndarray) -> bytes:
+    picture = np.random.default_rng(0).integers(0, 256, (1280, 720, 3), np.uint8)
+    stereo = np.stack([samples] * 2)
+    return encode(stereo, _RATE, "mp4", "aac", video="mpeg4", picture=picture, frames=150)
+
+
+_ENCODERS: dict[str, Callable[[np.ndarray], bytes]] = {
+    ".wav": lambda samples: encode(samples, _RATE, "wav", "pcm_s16le"),
+    ".flac": lambda samples: encode(samples, _RATE, "flac", "flac"),
+    ".mp3": lambda samples: encode(samples, _RATE, "mp3", "libmp3lame"),
+    ".mp4": _filmed,
+}
+_RECIPES: dict[str, tuple[str, int, Callable[[], np.ndarray]]] = {
+    SHORT: ("short.wav", 3, partial(_take, _COMPING)),
+    TYPICAL: ("typical.wav", 30, _solo_and_comping),
+    DENSE: ("dense.flac", 30, partial(_take, "05_Rock1-130-A_comp")),
+    VIDEO: ("video.mp4", 30, _solo_and_comping),
+    MEDIUM: ("medium.mp3", 90, _medley),
+    LONG: ("long.mp3", 900, _medley),
+    BAND_TYPICAL: ("band-typical.mp3", 30, _bands),
+    BAND_MEDIUM: ("band-medium.mp3", 90, _bands),
+    BAND: ("band.mp3", 240, _bands),
+    BAND_LONG: ("band-long.mp3", 900, _bands),
+}

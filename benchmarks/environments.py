@@ -1,9 +1,11 @@
 """Separate installations of tabbot and of Basic Pitch, and what their processes cost."""
 
+import json
 import os
 import subprocess
 import venv
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 ROOT = Path(__file__).parents[1]
@@ -23,6 +25,12 @@ def install_peer(folder: Path) -> list[str | Path]:
         _pip(folder, *_PEER_NEEDS)
         _pip(folder, "--no-deps", "basic-pitch==0.4.0")
     return [folder / "bin/python", ROOT / "benchmarks/peer_runner.py"]
+
+
+def peer_seconds(work: Path, clip: Path, repeats: int) -> float:
+    """Basic Pitch's median CPU time for a warm call."""
+    command = [*install_peer(work / "basic-pitch"), "call", clip, str(repeats + 1)]
+    return median(json.loads(subprocess.run(command, capture_output=True, check=True).stdout)[1:])
 
 
 def install_tabbot(folder: Path) -> Path:

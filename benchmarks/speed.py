@@ -1,37 +1,68 @@
 """Times tabbot beside Basic Pitch 0.4 on one core, and prints Markdown tables. Linux only.
 
-    python -m benchmarks.speed [stages] [exports] [call] [command]
+    python -m benchmarks.speed [SECTION...] [--skip-long]
 
 Times are medians of CPU time, which on an idle core is also the time on the clock. Real takes come
 from TABBOT_DATA. Basic Pitch needs `ffmpeg` on the PATH to read the video.
 """
 
 import argparse
-import json
+import asyncio
 import os
-import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 from threadpoolctl import threadpool_limits
 
 import tabbot
-from benchmarks.clips import DENSE, LONG, MEDIUM, TYPICAL, make_clips
-from benchmarks.environments import ROOT, Cost, install_peer, install_tabbot, process_cost
+from benchmarks.bot_speed import click_seconds
+from benchmarks.clips import (
+    BAND,
+    BAND_LONG,
+    BAND_MEDIUM,
+    BAND_TYPICAL,
+    DENSE,
+    LONE,
+    LONG,
+    MEDIUM,
+    SHORT,
+    TYPICAL,
+    VIDEO,
+    Clips,
+    make_clips,
+)
+from benchmarks.environments import (
+    ROOT,
+    Cost,
+    install_peer,
+    install_tabbot,
+    peer_seconds,
+    process_cost,
+)
+from benchmarks.timing import cpu_seconds, ms, peak_megabytes, print_table, warm_seconds
 from tabbot.inference.arranging.arrange import arrange
 from tabbot.inference.arranging.rhythm import find_rhythm
 from tabbot.inference.audio.decoding import decode
-from tabbot.inference.formats import PHONE_WIDTH
+from tabbot.inference.formats import export_score
 from tabbot.inference.formats.engraving.fretboard import fretboard_png
-from tabbot.inference.formats.text import tab_systems
 
-Clips = dict[str, Path]
+Job = Callable[[], object]
+
+BESIDE_THE_PEER = (*LONE, BAND)
+FURTHER_CLIPS = {SHORT: 100, TYPICAL: 15, DENSE: 15, VIDEO: 15, MEDIUM: 5}  # of the others, one
+READ_BARS = 200
+READ_FORMATS = ("gp5", "musicxml", "midi", "text")
+LICK = "-5-8-5-7-5-7-8-7-|"
+OVER_THE_RECORDING = {"play-along video": "mp4", "stem": "stem"}
+ANY_SIZE = tabbot.RenderOptions(max_bytes=1 << 30)
 
 
 def time_commands(clips: Clips, work: Path) -> None:
@@ -49,9 +80,10 @@ def time_commands(clips: Clips, work: Path) -> None:
 
     first = ours(TYPICAL)
     theirs(TYPICAL)  # its first run compiles, and only its later runs count
-    costs = {label: (middle(ours, label), middle(theirs, label)) for label in clips}
+    labels = [label for label in BESIDE_THE_PEER if label in clips]
+    costs = {label: (middle(ours, label), middle(theirs, label)) for label in labels}
     costs[f"{TYPICAL}, first run after installing"] = first, costs[TYPICAL][1]
-    _print_table(
+    print_table(
         ("Whole process", "tabbot", "Basic Pitch", "Speed-up", "Peak memory", "Basic Pitch's"),
         (
             (label, *_compared(a.seconds, b.seconds), *(f"{c.megabytes:.0f} MB" for c in (a, b)))
@@ -60,27 +92,81 @@ def time_commands(clips: Clips, work: Path) -> None:
     )
 
 
-def time_calls(clips: Clips, work: Path) -> None:
-    peer = install_peer(work / "basic-pitch")
-    rows, seconds = [], {}
-    for label, path in clips.items():
-        seconds[label] = _warm_seconds(partial(tabbot.transcribe, path))
-        arguments = [*peer, "call", path, str(_repeats(label) + 1)]
-        printed = subprocess.run(arguments, capture_output=True, check=True).stdout
-        rows.append((label, *_compared(seconds[label], median(json.loads(printed)[1:]))))
-    _print_table(("Python call, warm", "tabbot", "Basic Pitch", "Speed-up"), rows)
-    print(f"15 minutes take {seconds[LONG] / seconds[MEDIUM]:.1f} times as long as 90 s.\n")
+def time_further_clips(clips: Clips, work: Path) -> None:
+    """What one more file adds to a command, against a warm call of the peer."""
+
+    def command(files: list[Path]) -> float:
+        arguments = "transcribe", *files, "--format", "json"
+        return process_cost(sys.executable, "-m", "tabbot.cli.main", *arguments).seconds
+
+    def row(label: str) -> tuple[str, ...]:
+        file, count = clips[label], FURTHER_CLIPS.get(label, 1)
+        added = (command([file] * (1 + count)) - command([file]) for _ in range(_repeats(label)))
+        return label, *_compared(median(added) / count, peer_seconds(work, file, _repeats(label)))
+
+    print_table(
+        ("Each further clip, to JSON", "tabbot", "Basic Pitch", "Speed-up"),
+        (row(label) for label in BESIDE_THE_PEER if label in clips),
+    )
+
+
+def time_features(clips: Clips, work: Path) -> None:
+    file = clips[TYPICAL]
+    ours, theirs = warm_seconds(_transcribing(file)), peer_seconds(work, file, _repeats(TYPICAL))
+    jobs = {
+        "comparing a take of 30 s": _comparing(file, clips[VIDEO]),
+        **dict(_reading_long_tabs()),
+        **{f"{name} of 30 s": _exporting(f, file) for name, f in OVER_THE_RECORDING.items()},
+    }
+    seconds = ((name, warm_seconds(job)) for name, job in jobs.items())
+    print_table(
+        ("Warm", "Time", f"Over our {ms(ours)} for 30 s", f"Over Basic Pitch's {ms(theirs)}"),
+        ((name, ms(time), f"{time / ours:.2f}", f"{time / theirs:.2f}") for name, time in seconds),
+    )
+
+
+def time_clicks(clips: Clips, _: Path) -> None:
+    labels = [label for label in (BAND_TYPICAL, BAND_LONG) if label in clips]
+    files = (clips[label] for label in labels)
+    seconds = [asyncio.run(click_seconds(file.name, file.read_bytes())) for file in files]
+
+    def cell(clicks: list[float]) -> str:
+        return f"{ms(median(clicks))}; the first {ms(clicks[0])}" if clicks else "not offered"
+
+    print_table(
+        ("In Discord, on the clock", *labels),
+        ((name, *(cell(clicks[name]) for clicks in seconds)) for name in seconds[0]),
+    )
+
+
+def time_growth(clips: Clips, _: Path) -> None:
+    if LONG not in clips:
+        return
+    lone, band = (clips[MEDIUM], clips[LONG]), (clips[BAND_MEDIUM], clips[BAND_LONG])
+    jobs = {
+        "transcribing a guitar": (_transcribing, lone),
+        "transcribing a band": (_transcribing, band),
+        "comparing a take": (_comparing, lone),
+        "reading its tab, gp5": (_reading_its_tab, lone),
+        "play-along video": (partial(_exporting, "mp4"), lone),
+        "stem": (partial(_exporting, "stem"), band),
+    }
+    costs = ((name, *_apart(_growth, job, *files)) for name, (job, files) in jobs.items())
+    print_table(
+        ("Growth", "90 s", "15 minutes", "Ratio", "Peak memory"),
+        ((name, *_compared(medium, long), f"{peak:.0f} MB") for name, medium, long, peak in costs),
+    )
 
 
 def time_stages(clips: Clips, _: Path) -> None:
     model = tabbot.load_model(device="cpu")
 
-    def stages(path: Path) -> dict[str, Callable[[], object]]:
+    def stages(path: Path) -> dict[str, Job]:
         audio = decode(path)
         performance = model.hear(audio)
         return {
             "decode": partial(decode, path),
-            "network and notes": partial(model.hear, audio),
+            "networks and notes": partial(model.hear, audio),
             "arrange": partial(arrange, performance),
             "of which rhythm": partial(find_rhythm, performance),
         }
@@ -89,68 +175,89 @@ def time_stages(clips: Clips, _: Path) -> None:
 
 
 def time_exports(clips: Clips, _: Path) -> None:
-    def jobs(path: Path) -> dict[str, Callable[[], object]]:
-        take = tabbot.transcribe(path)
-        saved = tabbot.dumps(take)
+    formats = [f for f in tabbot.Format if f not in (*OVER_THE_RECORDING.values(), "backing")]
 
-        def stored(job: Callable[[tabbot.Transcription], object]) -> Callable[[], object]:
+    def jobs(path: Path) -> dict[str, Job]:
+        saved = tabbot.dumps(tabbot.transcribe(path))
+
+        def stored(job: Callable[[tabbot.Transcription], object]) -> Job:
             return lambda: job(tabbot.loads(saved))
 
         return {
-            "the transcription itself": partial(tabbot.transcribe, path),
-            **{format: stored(partial(tabbot.export, format=format)) for format in tabbot.Format},
+            **{format: stored(partial(tabbot.export, format=format)) for format in formats},
             "fretboard picture": stored(lambda take: fretboard_png(tabbot.build_score(take))),
-            "page turn": stored(lambda take: tab_systems(tabbot.build_score(take), PHONE_WIDTH)),
             "change of tuning": stored(partial(tabbot.retune, tuning="drop D")),
         }
 
     _print_timings("From the saved transcription", jobs, clips)
 
 
-def _print_timings(
-    title: str, jobs_for: Callable[[Path], dict[str, Callable[[], object]]], clips: Clips
-) -> None:
-    labels = (TYPICAL, DENSE, LONG)
+def _transcribing(file: Path) -> Job:
+    return lambda: tabbot.export(tabbot.transcribe(file), tabbot.Format.JSON)
+
+
+def _comparing(reference: Path, take: Path | None = None) -> Job:
+    """With no other take, the reference stands in for one."""
+    piece = tabbot.transcribe(reference)
+    played = tabbot.transcribe(take) if take else piece
+    return lambda: tabbot.export_comparison(tabbot.compare(piece, played), tabbot.Format.JSON)
+
+
+def _exporting(format: str, file: Path) -> Job:
+    return partial(tabbot.export, tabbot.transcribe(file), format, options=ANY_SIZE, recording=file)
+
+
+def _reading_its_tab(file: Path) -> Job:
+    tab = tabbot.export(tabbot.transcribe(file), tabbot.Format.GP5)
+    return partial(tabbot.transcribe, tab, max_seconds=float("inf"))
+
+
+def _reading_long_tabs() -> Iterator[tuple[str, Job]]:
+    solo = "".join(f"{n}|{LICK if n == 'G' else '-' * 17 + '|'}\n" for n in "eBGDAE").encode()
+    for name, source in (("solo", solo), ("strumming", tabbot.EXAMPLE)):
+        score = tabbot.build_score(tabbot.transcribe(source))
+        bars = (replace(score.bars[n % len(score.bars)], number=n + 1) for n in range(READ_BARS))
+        score = replace(score, bars=tuple(bars))
+        for format in READ_FORMATS:
+            read = partial(tabbot.transcribe, export_score(score, tabbot.Format(format)))
+            yield f"reading {READ_BARS} bars of {name}, {len(read().notes):,} notes, {format}", read
+
+
+def _growth(job_for: Callable[[Path], Job], medium: Path, long: Path) -> tuple[float, float, float]:
+    """The seconds that each takes, and the peak memory of a worker that does both."""
+    return warm_seconds(job_for(medium)), cpu_seconds(job_for(long)), peak_megabytes(os.getpid())
+
+
+def _apart(function: Callable[..., Any], *arguments: object) -> Any:
+    """In a process of its own, whose memory counts against nothing else."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def _print_timings(title: str, jobs_for: Callable[[Path], dict[str, Job]], clips: Clips) -> None:
+    labels = [label for label in (TYPICAL, DENSE, LONG) if label in clips]
     rows: dict[str, list[str]] = {}
     for label in labels:
         for name, job in jobs_for(clips[label]).items():
-            rows.setdefault(name, [name]).append(_ms(_warm_seconds(job)))
-    _print_table((title, *labels), rows.values())
+            rows.setdefault(name, [name]).append(ms(warm_seconds(job)))
+    print_table((title, *labels), rows.values())
 
 
 def _repeats(label: str) -> int:
-    return 1 if label == LONG else 5  # Basic Pitch takes half a minute over the long one
-
-
-def _warm_seconds(job: Callable[[], object]) -> float:
-    """The median of three to nine runs, as many as fit in a second or so, after one to warm up."""
-    job()
-    seconds: list[float] = []
-    while len(seconds) < 3 or (len(seconds) < 9 and sum(seconds) < 1):
-        began = time.process_time()
-        job()
-        seconds.append(time.process_time() - began)
-    return median(seconds)
+    return 1 if label in (LONG, BAND) else 3  # Basic Pitch takes half a minute over the longest
 
 
 def _compared(ours: float, theirs: float) -> tuple[str, str, str]:
-    return _ms(ours), _ms(theirs), f"{theirs / ours:.1f}x"
-
-
-def _ms(seconds: float) -> str:
-    return f"{seconds * 1000:,.0f} ms"
-
-
-def _print_table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    for row in (heads, ["---"] * len(heads), *rows):
-        print(f"| {' | '.join(row)} |")
-    print(flush=True)
+    return ms(ours), ms(theirs), f"{theirs / ours:.1f}x"
 
 
 # Processes come first, since Linux counts the parent's peak memory into a child's.
 SECTIONS = {
     "command": time_commands,
-    "call": time_calls,
+    "further": time_further_clips,
+    "features": time_features,
+    "clicks": time_clicks,
+    "growth": time_growth,
     "stages": time_stages,
     "exports": time_exports,
 }
@@ -159,13 +266,14 @@ SECTIONS = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", default=SECTIONS, help=", ".join(SECTIONS))
+    parser.add_argument("--skip-long", action="store_true", help="leave out all of 15 minutes")
     parser.add_argument("--work", type=Path, default=ROOT / "build/benchmarks", help="scratch")
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - set(SECTIONS):
         sys.exit(f"There is no section called {unknown.pop()}.")
-    data = os.environ.get("TABBOT_DATA")
-    with ProcessPoolExecutor(1) as pool:
-        clips = pool.submit(make_clips, arguments.work, Path(data) if data else None).result()
+    labels = (*LONE, BAND_TYPICAL, BAND_MEDIUM, BAND, BAND_LONG)
+    skipped = (LONG, BAND_LONG) if arguments.skip_long else ()
+    clips = _apart(make_clips, arguments.work, [label for label in labels if label not in skipped])
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
     threadpool_limits(1)
