@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import chain
 
 import numpy as np
 
@@ -104,12 +105,14 @@ def measure(notes: Sequence[Note], samples: np.ndarray, rate: float) -> Measurem
     pools = [by_pitch[key] for key in sorted(by_pitch)]
     evidence = np.array([note.string_evidence for note in notes])
     midi = [notes[pool[0]].midi for pool in pools]
-    beliefs = np.array([evidence[pool].mean(axis=0) for pool in pools])
+    sizes = np.array([len(pool) for pool in pools])
+    totals = np.add.reduceat(evidence[list(chain(*pools))], sizes.cumsum() - sizes)
+    beliefs = totals / sizes[:, None]
     strikes, spectra = _peakiness(notes, samples, rate)
     floor = spectra[:, _TOP_BIN // 8 : _TOP_BIN // 2].std()
     scores = _comb_scores(notes, pools, strikes, spectra)
     best = scores.max(axis=1)
-    repeats = np.array([len(pool) for pool in pools])[:, None] ** 0.25
+    repeats = sizes[:, None] ** 0.25
     likelihoods = np.exp((scores - best[:, None]) * repeats) + _DOUBT
     partials = np.array([len(_combs(pitch)) for pitch in midi])
     peaks, stretch = best / partials, (best - scores[:, 0]) / partials
@@ -134,7 +137,7 @@ def _comb_scores(
     scores = np.empty((len(pools), len(_LOG_B)))
     for row, pool in enumerate(pools):
         combs, frames = _combs(notes[pool[0]].midi), strikes[pool]
-        fits = spectra[frames].mean(axis=0).take(combs).sum(axis=0)
+        fits = (spectra[frames].sum(axis=0) / len(pool)).take(combs).sum(axis=0)
         scores[row] = fits.max(axis=0)
         # Pools come highest first, so that a low note cannot claim the partials of those above it.
         best = combs.reshape(len(combs), -1)[:, fits.argmax()]

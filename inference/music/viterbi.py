@@ -6,10 +6,11 @@ import numpy as np
 def steadiest_choices(scores: np.ndarray, costs: np.ndarray) -> np.ndarray:
     """Viterbi: the best column for each row, where changing column on a row has that row's cost."""
     totals = scores.copy()
-    for row in range(1, len(totals)):
-        totals[row] += np.maximum(totals[row - 1], totals[row - 1].max() - costs[row])
-    choices = totals.argmax(axis=1)
-    for row in range(len(totals) - 2, -1, -1):
-        if totals[row, choices[row + 1]] >= totals[row, choices[row]] - costs[row + 1]:
+    for before, now, cost in zip(totals[:-1], totals[1:], costs[1:], strict=True):
+        now += np.maximum(before, before[before.argmax()] - cost)  # `max` is slower on one row
+    choices = totals.argmax(axis=1).tolist()
+    stays = totals[:-1] >= (totals[:-1].max(axis=1) - costs[1:])[:, None]
+    for row in reversed(range(len(stays))):
+        if stays[row, choices[row + 1]]:
             choices[row] = choices[row + 1]
-    return choices
+    return np.array(choices, np.intp)
