@@ -37,7 +37,7 @@ def read_typed(
     if len(text) > _LONGEST_TEXT:
         raise OptionError("That text is too long to be an edit of a few bars.")
     lines = tidy(text)
-    rulers = [n for n, line in enumerate(lines) if RULER.fullmatch(line) and "[" in line]
+    rulers = [n for n, line in enumerate(lines) if RULER.fullmatch(line) and _LABEL.search(line)]
     labels = {n: [int(label) for label in _LABEL.findall(lines[n])] for n in rulers}
     numbers = [number for some in labels.values() for number in some]
     if first is None and not numbers:
@@ -58,6 +58,10 @@ def read_typed(
     start = numbers[0] if first is None else first
     offered(start)
     bars = {bar.number: bar for bar in score.bars}
+    for top, (number, *others) in labels.items():
+        # Or a bar of three beats after one of four would seem to have lost a dot.
+        if lines[top] and number in bars and not others and first in (None, numbers[0]):
+            lines[top] = f"{' ' * lines[top].index('[')}  {bars[number].metre}\n{lines[top]}"
     sheet = read_bars("\n".join(lines), score.instrument, score.tuning, bars[start].metre)
     if sheet is None or len(sheet.tracks[0].tuning or ()) != len(score.tuning):
         raise _wrong_strings(score)

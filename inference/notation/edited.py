@@ -1,6 +1,7 @@
 """Edited bars are written as they were typed, not worked out from their timing."""
 
 from collections.abc import Callable, Iterator, Sequence
+from heapq import merge
 
 from tabbot.inference.music.edit import Edit, EditedStrike
 from tabbot.inference.music.performance import Note
@@ -56,7 +57,7 @@ def ticks_of(
     if len(fixed) == len(typed):
         # A rhythm is read in the light of the whole take, which for the other bars is as heard.
         timed = [pair for pair in timed if pair[1] not in fixed]
-        timed = sorted(timed + [(time, -1) for edit in edits for time in edit.heard])
+        timed = list(merge(timed, *([(time, -1) for time in edit.heard] for edit in edits)))
     read = quantise([time for time, _ in timed]) if timed else []
     found = dict(zip((index for _, index in timed), read, strict=True)) | fixed
     ticks = [found[index] for index in range(len(strikes))]

@@ -225,3 +225,20 @@ def test_an_edit_carries_into_an_arrangement_but_not_back(tune):
 
     assert len(corrections.retune(emptied, "low G").notes) == 8
     assert written(corrections.set_instrument(emptied, "guitar")) == written(guitar)
+
+
+def test_a_bar_after_a_change_of_metre_is_edited_in_its_own_metre():
+    staff = "".join(f"{name}|---------|-------|\n" for name in "BGDAE")
+    tab = f"           3/4\n [1] . . . [2] . .\ne|-0-0-0-0-|-1-1-1-|\n{staff}"
+    piece = read_tab(tab.encode())
+    assert [str(bar.metre) for bar in build_score(piece).bars] == ["4/4", "3/4"]
+    text = whole_text(piece).replace("-1-------1-------1---", "-1-------1-------1-5-")
+    assert written(edit_bars(piece, text)) == {(0, 1): 1, (24, 1): 1, (48, 1): 1, (54, 1): 5}
+
+
+def test_an_edit_leaves_a_strum_and_the_stray_note_inside_it_as_they_were():
+    strum = [note(1 + 0.012 * index, 0.9, 6 - index, 0) for index in range(6)]
+    stray = Note(0.505, 0.9, 80, confidence=0.3)
+    heard = take([*strum, stray, *(note(n, 0.9, 3, 5 + 2 * (n % 2)) for n in range(4, 12))])
+    edited = edit_bars(heard, OFFERED.replace("G|-5", "G|-9"))
+    assert written(edited, 1) == written(heard, 1) != {}
