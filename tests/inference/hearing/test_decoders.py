@@ -148,7 +148,7 @@ def test_one_brief_note_must_be_certain_to_count_as_a_guitar(confidence, guitar)
         max=np.log(confidence / (1 - confidence))
     )
     notes[..., heads.ONSET] -= (
-        10 * (np.arange(len(notes)) != notes[:, 25, heads.ONSET].argmax())[:, None]
+        10 * (np.arange(len(notes)) != notes[:, 60 - LOWEST_MIDI, heads.ONSET].argmax())[:, None]
     )
 
     def network(audio):

@@ -47,7 +47,8 @@ def test_a_gpu_that_does_not_load_is_logged_and_stdout_stays_clean(gpu, capsys, 
 
 def test_the_cpu_stands_in_for_a_full_gpu_only_for_a_while(gpu, monkeypatch, caplog):
     session = open_session(DEFAULT_MODEL)
-    expected = session.run(None, SILENCE)
+    session.run(None, SILENCE)
+    expected = open_session(DEFAULT_MODEL, "cpu").run(None, SILENCE)  # the two graphs may differ
     gpu.full = True
     for _ in range(2):
         assert np.array_equal(session.run(None, SILENCE)[0], expected[0])
