@@ -1,8 +1,8 @@
 """Separate installations of tabbot and of Basic Pitch, and what their processes cost."""
 
 import json
-import os
 import subprocess
+import sys
 import venv
 from pathlib import Path
 from statistics import median
@@ -11,6 +11,13 @@ from typing import NamedTuple
 ROOT = Path(__file__).parents[1]
 # Basic Pitch's own list of dependencies would bring in TensorFlow, which it then prefers.
 _PEER_NEEDS = ("librosa<1", "mir_eval", "onnxruntime", "pretty_midi", "resampy", "setuptools")
+# A small process in between, since Linux counts a parent's memory into its child's peak.
+_LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+"""
 
 
 class Cost(NamedTuple):
@@ -41,12 +48,8 @@ def install_tabbot(folder: Path) -> Path:
 
 
 def process_cost(*command: str | Path) -> Cost:
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    launched = subprocess.check_output([sys.executable, "-S", "-c", _LAUNCHER, *command])
+    return Cost(*map(float, launched.split()))
 
 
 def _pip(folder: Path, *arguments: str) -> None:

@@ -251,7 +251,6 @@ def _compared(ours: float, theirs: float) -> tuple[str, str, str]:
     return ms(ours), ms(theirs), f"{theirs / ours:.1f}x"
 
 
-# Processes come first, since Linux counts the parent's peak memory into a child's.
 SECTIONS = {
     "command": time_commands,
     "further": time_further_clips,
