@@ -72,18 +72,31 @@ def sounds(score: Score) -> list[Sound]:
 
 def _strummed(score: Score) -> Iterator[Sound]:
     """Chords alone: the shape of each, on every beat and at every change."""
-    shapes = first_of_each_name([*score.shapes, *shapes_to_show(score, easy=True)])
+    grips = _grips(score)
     line = 0
     for bar in score.bars:
-        changes, shape = {mark.tick: shapes.get(mark.name) for mark in bar.chords}, None
+        changes, frets = {mark.tick: grips.get(mark.name) for mark in bar.chords}, None
         ticks = sorted({*range(0, bar.ticks, bar.beat_ticks), *changes})
         for tick, until in pairwise([*ticks, bar.ticks]):
-            shape = changes.get(tick, shape)
-            for index, fret in enumerate(shape.frets if shape else ()):
+            frets = changes.get(tick, frets)
+            for index, fret in enumerate(frets or ()):
                 if fret is not None:
                     note = Note(0, 0, score.tuning[index] + score.capo + fret)
                     yield Sound(line + tick, line + until, len(score.tuning) - index, note, index)
         line += bar.ticks
+
+
+def _grips(score: Score) -> dict[str, tuple[int | None, ...]]:
+    """Frets from the low string up, by chord name. A bass plays only the bass note."""
+    if score.instrument.plays_chords:
+        shapes = first_of_each_name([*score.shapes, *shapes_to_show(score, easy=True)])
+        return {name: shape.frets for name, shape in shapes.items()}
+    chords = {mark.name: mark.chord for bar in score.bars for mark in bar.chords if mark.chord}
+    lowest = score.tuning[0] + score.capo
+    return {
+        name: (((chord.root if chord.bass is None else chord.bass) - lowest) % 12,)
+        for name, chord in chords.items()
+    }
 
 
 def timed_events(score: Score) -> Iterator[tuple[Bar, Event, int, int]]:

@@ -95,6 +95,11 @@ def test_the_json_of_chords_alone_keeps_its_instrument(instrument):
     assert read_back(take, Format.JSON).part == take.part
 
 
+def test_a_bass_plays_the_bass_notes_of_chords_alone():
+    back = read_back(read_tab(b"| G | D/F# |", instrument="bass"), Format.MIDI)
+    assert [note.midi for note in back.notes] == [31] * 4 + [30] * 4
+
+
 def test_triplets_come_back_from_text():
     beats = [beat + third / 3 for beat in range(4) for third in ((0, 2), (0, 1, 2))[beat % 2]]
     take = take_of([note(beat, 0.3, 3, 5) for beat in beats])
