@@ -34,7 +34,7 @@ from tabbot.training.synthesis.rendering.filters import (
 
 SECONDS = CLIP_SAMPLES / SAMPLE_RATE
 _RARE_STYLES = ("harmonics", "legato_run", "tremolo")  # need more clips than their share of music
-_SOURCES: dict[Kind | str, float] = {
+_SOURCES: dict[str | None, float] = {
     Kind.TAKE: 0.09,
     Kind.REBUILT_TAKE: 0.1,
     "annotated": 0.19,
