@@ -48,6 +48,28 @@ def song(
     _report(train.export_network(run))
 
 
+@app.command()
+def separation(
+    run: RunFolder = Path("runs/separation"),
+    corpus: CorpusFile = Path("corpus.zip"),
+    soundfont: SoundFonts = None,
+    hours: Hours = 3,
+    steps: Steps = 8000,
+    seed: Annotated[int, Option(min=0)] = 0,
+    bfloat16: Bfloat16 = False,
+) -> None:
+    """Train and export the network that separates the guitar and the bass. It resumes."""
+    os.environ["KERAS_BACKEND"] = "tensorflow"
+    from tabbot.training.networks.separation import stems, train
+
+    if not (run / "stems.npy").exists():
+        stems.render_stems(_orchestra(corpus, soundfont), run / "stems.npy", hours, seed)
+    state = _resumed(run, Recipe(steps=steps, seed=seed, width=64, batch=6, learning_rate=2e-3))
+    if state.progress < 1:
+        train.train(state, run, run / "stems.npy", bfloat16=bfloat16)
+    _report(train.export_network(run))
+
+
 def _orchestra(corpus: Path, soundfonts: list[Path] | None) -> "Orchestra":
     from tabbot.training.synthesis.bands.instruments import gather_orchestra
     from tabbot.training.synthesis.corpus import load_corpus

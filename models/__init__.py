@@ -6,3 +6,4 @@ MODEL_FOLDER = Path(__file__).parent
 DEFAULT_MODEL = MODEL_FOLDER / "default.onnx"
 SONG_MODEL = MODEL_FOLDER / "song.onnx"
 PLAYERS_MODEL = MODEL_FOLDER / "players.onnx"
+SEPARATION_MODEL = MODEL_FOLDER / "separation.onnx"

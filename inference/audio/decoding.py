@@ -2,7 +2,7 @@
 
 import io
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -72,6 +72,29 @@ def decode_tracks(
         raise faults[0]
 
 
+def channel_blocks(
+    source: bytes | Path, rate: int, *, start: float, end: float
+) -> Iterator[np.ndarray]:
+    """The main track as blocks of (channels, samples): mono if it starts so, or else stereo."""
+    with _open(source) as file:
+        blocks = _within(_Span(start, end, end), SoundTrack(file))
+        channels = 0
+
+        def mix(block: Block) -> np.ndarray:
+            nonlocal channels
+            samples = _repaired(block.samples)
+            channels = channels or min(len(samples), 2)
+            if len(samples) > 2:  # front left and right come first
+                samples = (samples[:2] + samples[2:].mean(axis=0)) / 2
+            elif len(samples) != channels:
+                samples = np.tile(samples.mean(axis=0), (channels, 1))
+            return samples.T
+
+        yield from (chunk.T for chunk in _resampled(blocks, mix, rate) if len(chunk))
+    if not channels:
+        raise _no_sound(start)
+
+
 def _audio(track: SoundTrack, span: "_Span") -> Audio:
     if span.stop > span.limit and track.outlasts(span.limit):
         raise span.too_long()
@@ -115,7 +138,7 @@ class _Mixer:
 
     def mix(self, samples: np.ndarray) -> np.ndarray:
         channels, length = samples.shape
-        samples[~(np.abs(samples) < _LARGEST_SAMPLE)] = 0  # NaN and infinity too
+        samples = _repaired(samples)
         centred = samples - samples[:, :1]  # exact for a constant, unlike subtracting the mean
         centred -= centred.mean(axis=1, keepdims=True)
         # For so few rows, `vecdot` and `dot` are ten times as fast as `@`.
@@ -160,24 +183,49 @@ def _open(source: bytes | Path) -> BinaryIO:
 
 def _read(track: SoundTrack, span: _Span, mixer: _Mixer) -> Audio:
     pcm = bytearray()  # grows in place, where joining arrays would need the memory twice
-    start = time = None
+    times = []
+
+    def mix(block: Block) -> np.ndarray:
+        times.append(block.time)
+        return mixer.mix(block.samples)[:, None]
+
+    for chunk in _resampled(_within(span, track), mix, SAMPLE_RATE):
+        pcm += chunk.data
+    if not times:
+        raise _no_sound(span.start)
+    return Audio(np.frombuffer(pcm, np.float32), times[0])
+
+
+def _resampled(
+    blocks: Iterator[Block], mix: Callable[[Block], np.ndarray], new_rate: int
+) -> Iterator[np.ndarray]:
+    """Chunks of (samples, channels), as `mix` gives them, with silence where packets were lost."""
+    time = None
     with damage_reported():
-        for rate, blocks in groupby(_within(span, track), key=lambda block: block.rate):
-            resampler = soxr.ResampleStream(rate, SAMPLE_RATE, 1)
-            for block in blocks:
-                start = block.time if start is None else start
+        for rate, stretch in groupby(blocks, key=lambda block: block.rate):
+            resampler = None
+            for block in stretch:
+                mixed = np.ascontiguousarray(mix(block))
+                resampler = resampler or soxr.ResampleStream(rate, new_rate, mixed.shape[1])
                 lost = 0 if time is None else round((block.time - time) * rate)
-                for samples in (np.zeros(lost, np.float32), mixer.mix(block.samples)):
-                    pcm += resampler.resample_chunk(samples).data
+                yield resampler.resample_chunk(np.zeros((lost, mixed.shape[1]), np.float32))
+                yield resampler.resample_chunk(mixed)
                 time = block.end
-            pcm += resampler.resample_chunk(np.zeros(0, np.float32), last=True).data
-    if start is None:
-        raise AudioError(
-            f"That recording has no sound after {format_time(span.start)}."
-            if span.start
-            else "That file holds no sound: it is damaged or was cut off."
-        )
-    return Audio(np.frombuffer(pcm, np.float32), start)
+            assert resampler
+            yield resampler.resample_chunk(mixed[:0], last=True)
+
+
+def _repaired(samples: np.ndarray) -> np.ndarray:
+    samples[~(np.abs(samples) < _LARGEST_SAMPLE)] = 0  # NaN and infinity too
+    return samples
+
+
+def _no_sound(start: float) -> AudioError:
+    return AudioError(
+        f"That recording has no sound after {format_time(start)}."
+        if start
+        else "That file holds no sound: it is damaged or was cut off."
+    )
 
 
 def _within(span: _Span, track: SoundTrack) -> Iterator[Block]:

@@ -12,8 +12,10 @@ _SLOWEST_STEP = 0.5  # that one atempo filter takes
 _LEAD = 0.026  # seconds, half of its window: an attack comes early by that window's stretch
 
 
-def stretched(blocks: Iterable[np.ndarray], rate: int, speed: float) -> Iterator[np.ndarray]:
-    """Blocks of mono float32 samples, played at `speed` (0.25 or more) times their tempo."""
+def stretched(
+    blocks: Iterable[np.ndarray], rate: int, speed: float, layout: str = "mono"
+) -> Iterator[np.ndarray]:
+    """Blocks of interleaved samples, played at `speed` (0.25 or more) times their tempo."""
     if speed == 1:
         yield from blocks
         return
@@ -21,7 +23,7 @@ def stretched(blocks: Iterable[np.ndarray], rate: int, speed: float) -> Iterator
     steps = [speed] if speed >= _SLOWEST_STEP else [sqrt(speed)] * 2
     graph.link_nodes(
         graph.add_abuffer(
-            sample_rate=rate, format="flt", layout="mono", time_base=Fraction(1, rate)
+            sample_rate=rate, format="flt", layout=layout, time_base=Fraction(1, rate)
         ),
         *(graph.add("atempo", str(step)) for step in steps),
         graph.add("abuffersink"),
@@ -30,7 +32,7 @@ def stretched(blocks: Iterable[np.ndarray], rate: int, speed: float) -> Iterator
         yield np.zeros(round(_LEAD * (1 / speed - 1) * rate) + 1, np.float32)
     for block in blocks:
         frame = av.AudioFrame.from_ndarray(
-            np.ascontiguousarray(block, np.float32)[None], format="flt", layout="mono"
+            np.ascontiguousarray(block, np.float32)[None], format="flt", layout=layout
         )
         frame.rate = rate
         graph.push(frame)

@@ -9,6 +9,7 @@ from tabbot.inference.formats.json_record import json_line
 from tabbot.inference.formats.options import (
     DEFAULTS,
     PHONE_WIDTH,
+    SEPARATED,
     WIDE_WIDTH,
     Format,
     RenderOptions,
@@ -19,6 +20,7 @@ from tabbot.inference.notation import build_score, build_tracks
 
 __all__ = ["PHONE_WIDTH", "WIDE_WIDTH", "Format", "RenderOptions", "export", "export_score"]
 
+_OVER_RECORDING = (Format.MP4, *SEPARATED)
 _WITH_TRACKS = (Format.GP5, Format.MUSICXML, Format.MIDI)  # these hold every part
 
 
@@ -34,6 +36,7 @@ def export(
     """The transcription as a file. In JSON the title is given as `file`.
 
     A video plays the `recording` that was transcribed, or else (also if transposed) the tab itself.
+    A stem or a backing is made from it.
     """
     if format not in tuple(Format):
         raise OptionError(f"I don't write that format: the formats are {', '.join(Format)}.")
@@ -44,7 +47,7 @@ def export(
     if format == Format.JSON:
         return json_line(transcription, score)
     as_recorded = not (transcription.performance.written or transcription.choices.transpose)
-    if format == Format.MP4 and recording is not None and as_recorded:
+    if format in _OVER_RECORDING and recording is not None and as_recorded:
         source = Path(recording) if isinstance(recording, str) else recording
         return _writer(format).write_over(source, transcription.performance, score, options)
     return export_score(score, format, options)

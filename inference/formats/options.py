@@ -24,10 +24,17 @@ class Format(StrEnum):
     CHORDPRO = "chordpro"
     OGG = "ogg"
     MP4 = "mp4"
+    STEM = "stem"  # the recording with the part turned up
+    BACKING = "backing"  # and with it turned down
 
     @property
     def suffix(self) -> str:
+        if self in SEPARATED:
+            return Format.OGG.suffix
         return {"text": ".txt", "midi": ".mid", "chordpro": ".cho"}.get(self, f".{self}")
+
+
+SEPARATED = (Format.STEM, Format.BACKING)  # made from the recording, not from the score
 
 
 @dataclass(frozen=True, slots=True)

@@ -27,7 +27,7 @@ _GAIN = 0.14
 _CHUNK = 10 * synth.RATE  # mixed and encoded at a time, so that length costs no memory
 _ATTACK = 0.04  # seconds before a bar line at which a recording is cut
 _FADE = np.linspace(0, 1, SAMPLE_RATE // 200, dtype=np.float32)
-_LONGEST = 3600.0  # seconds
+LONGEST = 3600.0  # seconds
 
 Cue = tuple[float, Callable[[], np.ndarray]]  # seconds, and what makes the sound
 
@@ -37,16 +37,17 @@ class Soundtrack:
     """Times are seconds of this sound."""
 
     rate: int
-    blocks: Iterator[np.ndarray]  # mono float32
+    blocks: Iterator[np.ndarray]  # float32, interleaved
     seconds: float
     lead: float  # the count-in
     period: float  # once through
     loops: int
     columns: list[float]  # when each of the score's is played, from the start of a time through
+    layout: str = "mono"
 
     def bit_rate(self, max_bytes: int, least: int) -> int:
         """The most that fits. It must be `least` or more."""
-        if self.seconds > (longest := min(8 * max_bytes / least, _LONGEST)):
+        if self.seconds > (longest := min(8 * max_bytes / least, LONGEST)):
             raise OptionError(
                 f"That would play for {format_time(round(self.seconds))}, and the file has room "
                 f"for {format_time(max(int(longest), 0))}: choose fewer bars or loops."
@@ -57,9 +58,9 @@ class Soundtrack:
         """With timestamps, from which a container learns to hide the encoder's delay."""
         position = 0
         for block in self.blocks:
-            frame = av.AudioFrame.from_ndarray(block[None], format="flt", layout="mono")
+            frame = av.AudioFrame.from_ndarray(block[None], format="flt", layout=self.layout)
             frame.rate, frame.pts, frame.time_base = self.rate, position, Fraction(1, self.rate)
-            position += len(block)
+            position += frame.samples
             yield frame
 
 
@@ -91,33 +92,65 @@ def synthesised(score: Score, options: RenderOptions) -> Soundtrack:
 def recorded(
     source: bytes | Path, heard: Performance, score: Score, options: RenderOptions
 ) -> Soundtrack:
+    start, end = played_span(heard, score, options)
+    samples = decode(source, start=start, end=end, max_seconds=LONGEST).samples
+    length = round((end - start) * SAMPLE_RATE)
+    once = np.pad(samples[:length], (0, max(length - len(samples), 0)))
+    once /= max(float(np.abs(once).max()), 0.03) / 0.9
+    blocks = (once[None, at : at + _CHUNK] for at in range(0, length, _CHUNK))
+    return played_back(blocks, SAMPLE_RATE, (start, end), score, options)
+
+
+def played_span(heard: Performance, score: Score, options: RenderOptions) -> tuple[float, float]:
     """All that was heard, or where it must keep time with a loop or a count, whole bars."""
-    first, speed, start, end = score.bars[0], options.speed, heard.start, heard.end
-    times = [column.time for bar in score.bars for column in bar.columns]
-    if options.bars or options.loops > 1 or options.count_in:
-        early = first.start - min(first.start, times[0]) + _ATTACK
-        start = max(first.start - early, start)
-        end = min(max(score.bars[-1].end - early, times[-1] + 2 * _ATTACK), end)
-    samples = decode(source, start=start, end=end, max_seconds=_LONGEST).samples
-    length, period = round((end - start) * SAMPLE_RATE), (end - start) / speed
+    if not (options.bars or options.loops > 1 or options.count_in):
+        return heard.start, heard.end
+    first, times = score.bars[0], _column_times(score)
+    early = first.start - min(first.start, times[0]) + _ATTACK
+    end = max(score.bars[-1].end - early, times[-1] + 2 * _ATTACK)
+    return max(first.start - early, heard.start), min(end, heard.end)
+
+
+def played_back(
+    sound: Iterator[np.ndarray],
+    rate: int,
+    span: tuple[float, float],
+    score: Score,
+    options: RenderOptions,
+) -> Soundtrack:
+    """`sound` is that span of a recording, in blocks of (1 or 2 channels, samples)."""
+    (start, end), first, speed, opening = span, score.bars[0], options.speed, next(sound)
+    period, layout = (end - start) / speed, "stereo" if len(opening) == 2 else "mono"
     tick_seconds = (first.end - first.start) / first.ticks / speed
     lead, clicks = _count_in(score, options, tick_seconds)
     lead = max(lead - (first.start - start) / speed, 0)
 
     def blocks() -> Iterator[np.ndarray]:
         for block in _mix(clicks, round(lead * synth.RATE)):
-            yield soxr.resample(block, synth.RATE, SAMPLE_RATE)
-        once = np.pad(samples[:length], (0, max(length - len(samples), 0)))
-        once /= max(float(np.abs(once).max()), 0.03) / 0.9
-        fade = _FADE[:length]
-        once[: len(fade)] *= fade
-        once[-len(fade) :] *= fade[::-1]
-        chunks = [once[at : at + _CHUNK] for at in range(0, length, _CHUNK)]
-        yield from stretched(chunks * options.loops, SAMPLE_RATE, speed)
+            yield soxr.resample(block, synth.RATE, rate).repeat(len(opening))
+        once = (block.T.ravel() for block in _faded(opening, sound))
+        looped = once if options.loops == 1 else list(once) * options.loops
+        yield from stretched(looped, rate, speed, layout)
 
-    columns = np.maximum.accumulate((np.array(times) - start) / speed).clip(0, period).tolist()
+    times = (np.array(_column_times(score)) - start) / speed
+    columns = np.maximum.accumulate(times).clip(0, period).tolist()
     seconds = lead + options.loops * period
-    return Soundtrack(SAMPLE_RATE, blocks(), seconds, lead, period, options.loops, columns)
+    return Soundtrack(rate, blocks(), seconds, lead, period, options.loops, columns, layout)
+
+
+def _column_times(score: Score) -> list[float]:
+    return [column.time for bar in score.bars for column in bar.columns]
+
+
+def _faded(opening: np.ndarray, rest: Iterator[np.ndarray]) -> Iterator[np.ndarray]:
+    """So that the ends do not click."""
+    block = opening
+    block[:, : len(_FADE)] *= _FADE[: block.shape[1]]
+    for following in rest:
+        yield block
+        block = following
+    block[:, : -len(_FADE) - 1 : -1] *= _FADE[: block.shape[1]]
+    yield block
 
 
 def _count_in(score: Score, options: RenderOptions, tick_seconds: float) -> tuple[float, list[Cue]]:

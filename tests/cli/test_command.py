@@ -10,6 +10,7 @@ import pytest
 import tabbot
 from tabbot.cli.main import main
 from tabbot.inference.audio.decoding import decode
+from tabbot.inference.formats.options import SEPARATED
 from tabbot.inference.music.constants import SAMPLE_RATE
 from tests.inference.audio.media import encode
 
@@ -118,7 +119,7 @@ def test_a_bad_option_gets_one_sentence(run, arguments, cause):
     assert not out and cause in err and err.count("\n") == 1
 
 
-@pytest.mark.parametrize("format", tabbot.Format)
+@pytest.mark.parametrize("format", [f for f in tabbot.Format if f not in SEPARATED])
 def test_the_output_name_chooses_the_format(run, take, format):
     run("take.tabbot", "--output", f"out/song{format.suffix}")
     written = Path(f"out/song{format.suffix}").read_bytes()

@@ -15,6 +15,7 @@ import tabbot
 from tabbot.cli.destinations import Destination
 from tabbot.cli.file_names import expanded, format_named_by
 from tabbot.inference.errors import OptionError
+from tabbot.inference.formats.options import SEPARATED
 from tests.inference.audio.media import encode
 
 RELEASED = sorted((Path(__file__).parent / "released").iterdir())  # written by 0.1.0
@@ -72,7 +73,7 @@ def test_an_export_of_the_first_release_is_replaced(released):
     assert files() == {Path(released.name): b"new"}
 
 
-@pytest.mark.parametrize("format", tabbot.Format)
+@pytest.mark.parametrize("format", [f for f in tabbot.Format if f not in SEPARATED])
 @pytest.mark.parametrize("title", ["", "Привет {1} " * 20])
 def test_each_export_of_today_is_replaced(take, format, title):
     path = Path(f"riff{format.suffix}")

@@ -19,6 +19,7 @@ from tabbot.inference.arranging.fingering.standard_shapes import standard_shapes
 from tabbot.inference.arranging.harmony import easy_shape, parse_chord
 from tabbot.inference.audio.decoding import decode
 from tabbot.inference.formats import Format, export
+from tabbot.inference.formats.options import SEPARATED
 from tabbot.inference.formats.storage import dumps, loads
 from tabbot.inference.music.chord import QUALITIES, Chord, ChordSpan
 from tabbot.inference.music.constants import SAMPLE_RATE
@@ -75,7 +76,7 @@ def test_a_re_entrant_ukulele_gets_its_usual_shapes():
 @pytest.mark.parametrize("name", TAKES)
 def test_every_format_has_the_strings_clef_and_sound(name):
     take, labels, program, sound, clef = TAKES[name]
-    files = {format: export(take, format) for format in Format}
+    files = {format: export(take, format) for format in Format if format not in SEPARATED}
     places = sorted((note.string, note.fret) for note in take.notes)
     assert all(take.tuning[-note.string] + note.fret == note.midi for note in take.notes)
 
@@ -167,7 +168,7 @@ def test_chords_alone_fill_their_bars_and_come_out_of_every_format():
     assert [[mark.name for mark in bar.chords] for bar in build_score(take).bars] == [
         [name] for name in SHAPES
     ]
-    files = {format: export(take, format) for format in Format}
+    files = {format: export(take, format) for format in Format if format not in SEPARATED}
     assert json.loads(files[Format.JSON])["instrument"] is None
     boxes = build_score(corrections.set_instrument(take, "ukulele")).shapes
     assert [shape.frets for shape in boxes] == [frets(shape) for shape in SHAPES.values()]

@@ -19,6 +19,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from tabbot.inference.formats import Format, export, export_score
+from tabbot.inference.formats.options import SEPARATED
 from tabbot.inference.formats.values import VALUES
 from tabbot.inference.music.score import TICKS_PER_QUARTER
 from tabbot.inference.music.song import Metre
@@ -195,7 +196,10 @@ def test_chordpro_defines_shapes_and_folds_bars():
 @example("W" * 5000)
 def test_any_title_stays_text_in_every_format(title):
     score = replace(build_score(take([note(0, 1, 1, 0)])), title=title)
-    files = {kind: export_score(score, kind) for kind in set(Format) - {Format.JSON, Format.MP4}}
+    files = {
+        kind: export_score(score, kind)
+        for kind in set(Format) - {Format.JSON, Format.MP4, *SEPARATED}
+    }
     kept = ElementTree.fromstring(files[Format.MUSICXML]).findtext("work/work-title")
     assert not re.search(
         "[\x00-\x1f\x7f-\x9f\u202e]", kept + files[Format.TEXT].decode().replace("\n", "")

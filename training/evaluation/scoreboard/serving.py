@@ -8,6 +8,7 @@ import soundfile
 
 from tabbot.inference.errors import NoGuitarError
 from tabbot.inference.hearing.model import Model
+from tabbot.inference.hearing.separation.separator import bundled_separator
 from tabbot.inference.music.constants import SAMPLE_RATE
 from tabbot.inference.music.instrument import Instrument
 from tabbot.inference.music.performance import Note
@@ -32,9 +33,10 @@ def notes_of(
     return next((part.notes for part in result.parts if part.instrument is instrument), ())
 
 
-def sound_of(model: Model, mix: np.ndarray, instrument: Instrument) -> np.ndarray | None:
-    """That part's separated sound. None, since no model separates."""
-    return None
+def sound_of(mix: np.ndarray, instrument: Instrument) -> np.ndarray:
+    """That part's separated sound, before it is encoded."""
+    pairs = bundled_separator().split([mix[None]], Instrument(instrument))
+    return np.hstack([stem for stem, _ in pairs])[0]
 
 
 def _as_wav(samples: np.ndarray) -> bytes:

@@ -99,7 +99,7 @@ def _multitracks(bench: _Bench) -> Scored:
             scores[f"{part} in the mix against its stem, F1"] = measures.f1(
                 alone, notes_of(mix, part)
             )
-            scores[f"{part} separated, gain in SI-SDR"] = _gain(bench.model, song, samples, part)
+            scores[f"{part} separated, gain in SI-SDR"] = _gain(song, samples, part)
         guitar, backing = bench.serve(song.stems[GUITAR]), bench.serve(*_backing(song))
         counts = len(notes_of(backing, GUITAR)), len(notes_of(guitar, GUITAR))
         scores["guitar notes for the backing alone"] = counts
@@ -156,10 +156,8 @@ def _page(result: Transcription | None) -> Measures:
     return measures.page_measures(build_score(result)) if result else {}
 
 
-def _gain(model: Model, song: Take, mix: np.ndarray, part: Instrument) -> Share:
-    separated = sound_of(model, mix, part)
-    if separated is None:
-        return 0, 0
+def _gain(song: Take, mix: np.ndarray, part: Instrument) -> Share:
+    separated = sound_of(mix, part)
     stem = decode(song.stems[part]).samples
     return measures.si_sdr(stem, separated) - measures.si_sdr(stem, mix), 1
 

@@ -1,0 +1,1 @@
+"""Takes the guitar or the bass out of a mix."""

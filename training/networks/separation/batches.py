@@ -1,0 +1,61 @@
+"""Endless remixes of the rendered stems."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from tabbot.inference.hearing.separation.spectrum import BINS, OVERLAP, as_input, stft
+from tabbot.inference.music.constants import HOP, SAMPLE_RATE
+from tabbot.training.networks.separation.network import pooled
+from tabbot.training.networks.separation.stems import ROLES
+from tabbot.training.synthesis.bands import Role
+from tabbot.training.synthesis.bands.mixing import any_equaliser
+from tabbot.training.synthesis.chance import Rng
+from tabbot.training.synthesis.rendering.filters import CURVE_HERTZ, gain_of
+
+FRAMES = 128
+_SAMPLES = (FRAMES + OVERLAP - 1) * HOP
+_BIN_POINTS = np.searchsorted(CURVE_HERTZ[:-1], np.arange(BINS) * SAMPLE_RATE / 2 / BINS)
+# How often each plays, and its mean level in dB
+_PRESENCE = {
+    Role.GUITAR: (0.93, -1),
+    Role.BASS: (0.88, -1),
+    Role.DRUMS: (0.88, 1),
+    Role.KEYS: (0.22, -4),
+    Role.VOICE: (0.7, 1),
+}
+
+
+def batches(
+    stems: Path, size: int, seed: int
+) -> Iterator[tuple[np.ndarray, dict[str, np.ndarray]]]:
+    songs, rng = np.load(stems, mmap_mode="r"), np.random.default_rng(seed)
+    while True:
+        mixes, targets = zip(*(_remix(songs, rng) for _ in range(size)), strict=True)
+        yield as_input(np.array(mixes)), {"masks": np.array(targets)}
+
+
+def _remix(songs: np.ndarray, rng: Rng) -> tuple[np.ndarray, np.ndarray]:
+    """A spectrum, and what the error of any mask follows from.
+
+    That is (5, frames, rows): the mix's power, its products with the guitar and the bass, and
+    their powers.
+    """
+    song, start = rng.integers(len(songs)), rng.integers(songs.shape[2] - _SAMPLES)
+    sounds = np.zeros((3, _SAMPLES), np.float32)  # guitar, bass, the rest
+    sparse = rng.random() < 0.15  # as in an introduction, or at the sides of a stereo mix
+    for row, role in enumerate(ROLES):
+        chance, level = _PRESENCE[role]
+        if rng.random() < (chance / 3 if sparse and role is not Role.GUITAR else chance):
+            own = role is not Role.VOICE and rng.random() < 0.75
+            stem = songs[song if own else rng.integers(len(songs)), row, start : start + _SAMPLES]
+            sounds[min(row, 2)] += stem * np.float32(gain_of(rng.normal(level, 3.5)))
+    spectra = stft(sounds)[..., :BINS]
+    for spectrum in spectra:
+        curve, powers = any_equaliser(rng)[_BIN_POINTS], np.abs(spectrum[::8]).sum(axis=0) ** 2
+        spectrum *= (curve * np.sqrt(powers.sum() / (powers @ curve**2 + 1e-12))).astype(np.float32)
+    mix = spectra.sum(axis=0)
+    products = [mix * mix.conj(), *(spectra[:2] * mix.conj()), *(spectra[:2] * spectra[:2].conj())]
+    targets = pooled(np.array([product.real for product in products]))
+    return mix, targets / (targets[0].mean() + 1e-12)
