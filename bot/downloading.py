@@ -50,7 +50,7 @@ class Downloader:
     async def practise(self, name: str, download: Download, click: Click) -> None:
         """A video or a remix, made in the background after a form."""
         result = click.result
-        heard = click.control.argument  # empty for a tab file
+        heard = click.control.argument  # empty for a tab file or a transposed take
         refusal = await self._refusal(click) if heard else None
         if download.sound is Sound.RECORDING and refusal:
             raise refusal

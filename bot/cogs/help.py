@@ -18,7 +18,8 @@ One guitar, close to the microphone, works best.
 
 **Under each tab**
 - **Wide** suits a computer, and **Chords** shows a chord sheet with the strumming.
-- **Listen or download** has a play-along video, slowed playback, PDF, Guitar Pro, MIDI and more.
+- **Listen or download** has a play-along video, your part turned up or down, slowed playback, \
+PDF, Guitar Pro, MIDI and more.
 - **Fix or change** edits notes and chords, and sets the instrument, tuning, capo, key, tempo \
 and bar lines. On somebody else's tab you get your own copy, which you can post.
 

@@ -72,6 +72,18 @@ DOWNLOADS = {
     "ogg_100": Download("Play along", "With a count-in and a click", Format.OGG, 1),
     "ogg_75": Download("Play along at 75%", "With a count-in and a click", Format.OGG, 0.75),
     "ogg_50": Download("Play along at 50%", "With a count-in and a click", Format.OGG, 0.5),
+    "stem": Download(
+        "{instrument} turned up…",
+        "The recording, to hear the part better; slow it down too",
+        Format.STEM,
+        sound=Sound.RECORDING,
+    ),
+    "backing": Download(
+        "{instrument} turned down…",
+        "The recording, to play over; slow it down too",
+        Format.BACKING,
+        sound=Sound.RECORDING,
+    ),
     "png": Download("Sheet as a picture", "Engraved, with rhythm", Format.PNG),
     "pdf": Download("PDF", "Engraved, to print", Format.PDF),
     "gp5": Download("Guitar Pro", "Also opens in TuxGuitar and MuseScore", Format.GP5),

@@ -22,6 +22,7 @@ from tabbot.inference.pipeline import transcribe
 Correction = Callable[[Transcription], Transcription]
 
 WARM_UP_AUDIO_SECONDS = 6
+_REMIXES = {Format.STEM: "-turned-up", Format.BACKING: "-turned-down"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,7 +118,7 @@ def export_file(
     content = export(
         storage.loads(stored), format, title=title, options=options, recording=recording
     )
-    return Upload(file_name(title, format.suffix), content)
+    return Upload(file_name(title, _REMIXES.get(format, "") + format.suffix), content)
 
 
 def warm_up(model_files: Sequence[ModelFile]) -> list[str]:
@@ -140,11 +141,11 @@ def warm_up(model_files: Sequence[ModelFile]) -> list[str]:
 def _page(transcription: Transcription, score: Score, layout: Layout | None) -> Page:
     performance, parts = transcription.performance, transcription.parts
     shown = transcription.choices.shown
-    heard = performance.parts[shown].instrument.value if parts else SONG
+    heard = score.instrument.value if parts else SONG
     following = (shown + 1) % max(len(parts), 1)
     return replace(
         page_of(score, layout),
-        heard="" if performance.written else heard,
+        heard="" if performance.written or transcription.choices.transpose else heard,
         next_part=None if following == shown else (following, parts[following].instrument),
     )
 

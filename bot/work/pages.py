@@ -45,7 +45,9 @@ class Page:
     has_chords: bool = False
     has_notes: bool = True
     instrument: Instrument = Instrument.GUITAR
-    heard: str = ""  # the instrument in the recording, or SONG; empty for a tab file
+    heard: str = (
+        ""  # the instrument to find in the recording, or SONG; empty if there is none to play
+    )
     next_part: tuple[int, Instrument] | None = None
 
     @property

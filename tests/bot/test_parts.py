@@ -152,3 +152,20 @@ async def test_slow_work_holds_up_no_tab(world):
         assert pool.position(ticket) == 1
     await waiting
     assert pool.background.pid not in (None, *(worker.pid for worker in pool.workers))
+
+
+async def test_the_part_is_turned_up_and_down_only_where_the_recording_can_be_had(world):
+    await world.practise()
+    await world.post()
+    (reply,) = world.replies()
+
+    up_name, up = await world.download(reply, "stem", bars="1", speed=["50%"])
+    down_name, down = await world.download(reply, "backing", world.other, bars="1")
+    await world.player.slash(world.channel, "mytabs opt-out")
+    opted_out = await world.choose(reply, "download", "stem", world.other)
+    no_message = await world.choose(await world.tab(), "download", "backing")
+
+    assert (up_name, down_name) == ("riff-turned-up.ogg", "riff-turned-down.ogg")
+    assert seconds_of(up) == pytest.approx(2 * seconds_of(down), abs=0.3)
+    assert "leave their recordings alone" in opted_out.response.content
+    assert "I keep no audio" in no_message.response.content
