@@ -45,9 +45,7 @@ class Page:
     has_chords: bool = False
     has_notes: bool = True
     instrument: Instrument = Instrument.GUITAR
-    heard: str = (
-        ""  # the instrument to find in the recording, or SONG; empty if there is none to play
-    )
+    heard: str = ""  # the instrument to find in the recording, or SONG; empty with no recording
     next_part: tuple[int, Instrument] | None = None
 
     @property
