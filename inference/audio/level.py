@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from tabbot.inference.music.constants import SAMPLE_RATE
+
 _BLOCK = 2048
 _IGNORED_BLOCKS = 4  # about 0.4 s, so that a bang does not set the level
 _FLOOR = 1e-7
@@ -9,9 +11,19 @@ _FLOOR = 1e-7
 
 def playing_level(samples: np.ndarray) -> float:
     """RMS of the loudest stretch, unmoved by silences and by short bangs."""
+    powers = np.sort(_block_powers(samples))[::-1]
+    audible = np.count_nonzero(powers > powers[0] * 1e-7)
+    return max(float(np.sqrt(powers[min(_IGNORED_BLOCKS, audible // 2)])), _FLOOR)
+
+
+def loud_seconds(samples: np.ndarray) -> float:
+    """How long the sound is within 25 dB of its loudest."""
+    powers = _block_powers(samples)
+    return int(np.count_nonzero(powers > powers.max() * 10**-2.5)) * _BLOCK / SAMPLE_RATE
+
+
+def _block_powers(samples: np.ndarray) -> np.ndarray:
     blocks = samples[: len(samples) // _BLOCK * _BLOCK].reshape(-1, _BLOCK)
     if not len(blocks):
         blocks = samples[None]
-    powers = np.sort(np.einsum("ij,ij->i", blocks, blocks))[::-1] / blocks.shape[1]
-    audible = np.count_nonzero(powers > powers[0] * 1e-7)
-    return max(float(np.sqrt(powers[min(_IGNORED_BLOCKS, audible // 2)])), _FLOOR)
+    return np.einsum("ij,ij->i", blocks, blocks) / blocks.shape[1]

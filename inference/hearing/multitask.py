@@ -1,12 +1,13 @@
 """Hearing with the default model: correct the tuning, run the network, decode its outputs."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 import soxr
 
 from tabbot.inference.audio.intonation import cents_off
+from tabbot.inference.audio.level import loud_seconds
 from tabbot.inference.hearing.chord_decoder import decode_chords
 from tabbot.inference.hearing.heads import Classes
 from tabbot.inference.hearing.note_decoder import decode_dead_notes, decode_notes, decode_pulses
@@ -19,8 +20,7 @@ from tabbot.inference.music.instrument import Instrument
 from tabbot.inference.music.performance import HeardPart, Note, Performance
 
 _TOLERATED_CENTS = 10  # the network is trained to ignore this much
-_CONVINCING_SECONDS = 3.0  # of notes sounding, summed over the strings
-_CONVINCING_SHARE = 0.3  # of a short take
+_CONVINCING_SHARE = 0.3  # of the time that anything is heard
 
 
 def hear(
@@ -39,7 +39,7 @@ def hear(
     outputs = activate(network, samples)
     notes, faint_onsets = decode_notes(outputs.notes, classes, thresholds, clock)
     parts: list[HeardPart] = []
-    if not _is_playing(notes, seconds, thresholds):
+    if not _is_playing(notes, samples, thresholds):
         notes = ()
     elif outputs.sources is None:
         parts = [HeardPart(Instrument.GUITAR, notes, faint_onsets=faint_onsets)]
@@ -73,9 +73,14 @@ def hear(
     return with_song(performance, samples, clock)
 
 
-def _is_playing(notes: tuple[Note, ...], seconds: float, thresholds: Mapping[str, float]) -> bool:
-    """Other sounds give a few brief, doubtful notes. Playing has a certain one, or many likely."""
+def _is_playing(
+    notes: Sequence[Note], samples: np.ndarray, thresholds: Mapping[str, float]
+) -> bool:
+    """Other sounds give a few brief, doubtful notes. Playing has a certain one, or many."""
     best = max((note.confidence for note in notes), default=0)
+    if best > thresholds["certain_guitar"]:
+        return True
     sounding = sum(note.offset - note.onset for note in notes)
-    enough = sounding >= min(_CONVINCING_SECONDS, _CONVINCING_SHARE * seconds)
-    return best > thresholds["likely_guitar" if enough else "certain_guitar"]
+    return best > thresholds["likely_guitar"] and sounding >= _CONVINCING_SHARE * loud_seconds(
+        samples
+    )

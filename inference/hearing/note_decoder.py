@@ -19,6 +19,7 @@ _SHORTEST_NOTE = 3  # frames
 _SHORTEST_VIBRATO = 12
 _SUPPORT_SECONDS = 2.0
 _DEAD_NOTE_CLEARANCE = 0.05  # seconds from any pitched note
+_LEAST_BEND = 0.3  # semitones
 _FAINTEST = 0.1  # onset or pulse
 
 
@@ -34,7 +35,7 @@ def decode_notes(
     found = (clock(exact), pitches + classes.pitches.start, confidence)
     faint = map(FaintOnset, *(column[supported & ~kept].tolist() for column in found))
     frames, pitches, exact, confidence = frames[kept], pitches[kept], exact[kept], confidence[kept]
-    ends = _ends(grid[..., heads.SOUNDING] < _logit(thresholds["sounding"]), frames, pitches)
+    ends = _ends(_silent(grid, thresholds["sounding"]), frames, pitches)
 
     # Every frame of every note, end to end, so that each measure is one reduction.
     lengths = ends - frames
@@ -122,6 +123,15 @@ def _peaks(logits: np.ndarray, threshold: float) -> tuple[np.ndarray, np.ndarray
 def _near_sure_onset(frames: np.ndarray, confidence: np.ndarray, sure: float) -> np.ndarray:
     """Talk and noise give stray doubtful onsets; playing has sure ones near its doubtful ones."""
     return distance_to_nearest(frames, frames[confidence > sure]) < _SUPPORT_SECONDS * FRAME_RATE
+
+
+def _silent(grid: np.ndarray, threshold: float) -> np.ndarray:
+    """(frames, pitches). A bent note is far from its own pitch, so a faint sign keeps it going."""
+    sounding = np.ascontiguousarray(grid[..., heads.SOUNDING])
+    silent = sounding < _logit(threshold)
+    faint = np.nonzero(silent & (sounding > _logit(_FAINTEST)))
+    silent[faint] = grid[(*faint, heads.BEND)] < _LEAST_BEND
+    return silent
 
 
 def _ends(silent: np.ndarray, frames: np.ndarray, pitches: np.ndarray) -> np.ndarray:

@@ -14,7 +14,11 @@ _GUITAR, _BASS, _UKULELE, _OTHER = map(SOURCES.index, ("guitar", "bass", "ukulel
 _STEPS = 3  # of the sources output, from a note's onset
 _FEWEST_NOTES = 6  # that show a second player, or that nobody plays a fretted instrument
 _LOWEST_UKULELE = 55  # its low G
+_LOWEST_GUITAR = 40  # its low E
 _STRAY_SHARE = 0.03
+_APART = 9  # semitones between the middles of two players
+_TOGETHER = 0.06  # seconds
+_OVERLAP = 0.12  # of the upper notes begin over a bass note
 
 
 def source_chances(sources: np.ndarray, frames: np.ndarray, pitches: np.ndarray) -> np.ndarray:
@@ -35,7 +39,8 @@ def split_parts(
     # A guitar and a ukulele are never split: they are one player, named afterwards.
     players = chances[:, [_GUITAR, _BASS, _OTHER]]
     players[:, 0] += chances[:, _UKULELE]
-    present = _players_present(players[: len(notes)], thresholds)
+    present = _players_present(notes, players[: len(notes)], thresholds)
+    players[:, 2] *= players[:, 2] > thresholds["sure_source"]  # a doubtful note is kept
     owners = np.where(present, players, -1).argmax(axis=1)
     for player in np.flatnonzero(present[:2]):
         own, faint = np.split(owners == player, [len(notes)])
@@ -54,19 +59,36 @@ def split_parts(
         )
 
 
-def _players_present(players: np.ndarray, thresholds: Mapping[str, float]) -> np.ndarray:
+def _players_present(
+    notes: Sequence[Note], players: np.ndarray, thresholds: Mapping[str, float]
+) -> np.ndarray:
     """Whether a guitar, a bass and anything else play, from each note's chance of being theirs.
 
     One instrument's notes are judged unevenly, so a player needs many that are surely its own.
     """
-    sure = (players > thresholds["sure_source"]).sum(axis=0)
-    present = sure >= max(_FEWEST_NOTES, thresholds["least_share"] * len(players))
-    mean = players.mean(axis=0)
+    sure, mean = players > thresholds["sure_source"], players.mean(axis=0)
+    present = sure.sum(axis=0) >= max(_FEWEST_NOTES, thresholds["least_share"] * len(players))
     # To refuse a guitar is worse than to tab a piano.
-    if not present[:2].any() and not (present[2] and mean[2] > thresholds["other"]):
-        present[:] = False
-        present[int(mean[1] > mean[0] and mean[1] > thresholds["lone_bass"])] = True
-    return present
+    if present[2] and mean[2] > thresholds["other"] and not present[:2].any():
+        return present
+    midi = np.array([note.midi for note in notes])
+    if present[1] and _is_accompanied(notes, players[:, 1] > 0.5):
+        present[0] |= not present[2] or (players[:, 0] > 0.5).sum() >= _FEWEST_NOTES
+        return present
+    # A guitar's low strings sound much like a bass, so a bass must show its range or much more.
+    below_guitars = np.mean(midi < _LOWEST_GUITAR) > _STRAY_SHARE
+    beyond_doubt = len(notes) >= _FEWEST_NOTES and mean[1] > thresholds["high_bass"]
+    bass = beyond_doubt or (below_guitars and mean[1] > thresholds["low_bass"])
+    return np.array([not bass, bass, present[0] and present[2]])
+
+
+def _is_accompanied(notes: Sequence[Note], bass: np.ndarray) -> bool:
+    """Whether the other notes lie well above the bass's, and sound at the same time."""
+    onset, offset, midi = np.array([(n.onset, n.offset, n.midi) for n in notes]).T
+    if (~bass).sum() < _FEWEST_NOTES or np.median(midi[~bass]) - np.median(midi[bass]) < _APART:
+        return False
+    under = np.searchsorted(onset[bass], onset[~bass] + _TOGETHER) - 1
+    return bool(np.mean((under >= 0) & (offset[bass][under] > onset[~bass] + _TOGETHER)) > _OVERLAP)
 
 
 def _guitar_or_ukulele(

@@ -43,11 +43,11 @@ _GAUGES = np.linspace(-0.4, 0.4, 7)  # log of how much stiffer than usual a whol
 _GAUGE_SPREAD = 0.2
 # Semitones that each string is slackened by, and the log odds of that against standard
 _DROPS = {
-    (0,) * 6: 0.0,
-    (0,) * 5 + (2,): -2.0,
-    (1,) * 6: -2.0,
-    (2,) * 6: -3.0,
-    (2,) * 5 + (4,): -3.0,
+    (0, 0, 0, 0, 0, 0): 0.0,
+    (0, 0, 0, 0, 0, 2): -4.0,
+    (1, 1, 1, 1, 1, 1): -4.0,
+    (2, 2, 2, 2, 2, 2): -6.0,
+    (2, 2, 2, 2, 2, 4): -6.0,
 }
 _STRING_SPREAD = 0.13
 _TALLEST_PEAK = 2.5  # nepers: one loud partial must not outvote the rest
