@@ -1,4 +1,4 @@
-"""Runs inside Basic Pitch's own environment: `call FILE REPEATS`, or `command ARGUMENTS...`."""
+"""Runs in Basic Pitch's own environment: `call FILE REPEATS`, `notes FILE...`, `command ...`."""
 
 import contextlib
 import io
@@ -33,9 +33,23 @@ def time_calls(path: str, repeats: int) -> list[float]:
     return seconds
 
 
+def find_notes(paths: list[str]) -> list[list[tuple[float, float, int]]]:
+    """Onset, offset and pitch of each note of each file."""
+    from basic_pitch import ICASSP_2022_MODEL_PATH
+    from basic_pitch.inference import Model, predict
+
+    model = Model(ICASSP_2022_MODEL_PATH)
+    with contextlib.redirect_stdout(io.StringIO()):
+        found = [predict(path, model)[2] for path in paths]
+    return [[(float(on), float(off), int(midi)) for on, off, midi, *_ in notes] for notes in found]
+
+
 if __name__ == "__main__":
     hold_to_one_thread()
-    if sys.argv.pop(1) == "call":
+    mode = sys.argv.pop(1)
+    if mode == "notes":
+        print(json.dumps(find_notes(sys.argv[1:])))
+    elif mode == "call":
         print(json.dumps(time_calls(sys.argv[1], int(sys.argv[2]))))
     else:
         from basic_pitch.predict import main
