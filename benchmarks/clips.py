@@ -11,7 +11,6 @@ import soxr
 from tabbot.inference.audio.decoding import decode
 from tabbot.inference.example import EXAMPLE
 from tabbot.inference.music.constants import SAMPLE_RATE
-from tabbot.training.datasets.catalogue import takes_of
 from tabbot.training.datasets.guitarset import VALIDATION_TAKES, audio_path
 from tests.inference.audio.media import encode
 
@@ -68,6 +67,8 @@ def _medley() -> np.ndarray:
 @cache
 def _bands() -> np.ndarray:
     if _DATA:
+        from tabbot.training.datasets.catalogue import takes_of  # it would add to peak memory
+
         songs = np.concatenate([song.samples() for song in takes_of("multitracks", _DATA)])
         mix = _looped(soxr.resample(songs, SAMPLE_RATE, _RATE), 90)
     else:  # over itself an octave down

@@ -23,7 +23,6 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 import tabbot
-from benchmarks.bot_speed import click_seconds
 from benchmarks.clips import (
     BAND,
     BAND_LONG,
@@ -126,6 +125,8 @@ def time_features(clips: Clips, work: Path) -> None:
 
 
 def time_clicks(clips: Clips, _: Path) -> None:
+    from benchmarks.bot_speed import click_seconds  # the bot must not weigh on the other rows
+
     labels = [label for label in (BAND_TYPICAL, BAND_LONG) if label in clips]
     files = (clips[label] for label in labels)
     seconds = [asyncio.run(click_seconds(file.name, file.read_bytes())) for file in files]
