@@ -152,7 +152,7 @@ def transpose(transcription: Transcription, semitones: int) -> Transcription:
 def play_near(
     transcription: Transcription, first_bar: int, last_bar: int, fret: int
 ) -> Transcription:
-    """Fingers some bars as close to a fret as their notes allow."""
+    """Fingers some bars as close to a fret as their notes allow. No note is lost."""
     highest = transcription.part.instrument.frets - transcription.capo
     if fret not in range(highest + 1):
         raise OptionError(f"The fret must be between 0 and {highest}.")
@@ -167,7 +167,7 @@ def play_near(
     kept = [hint for hint in wanted.position_hints if hint.start < start or hint.end > end]
     hints = (*kept, PositionHint(start, end, int(fret)))
     edits = tuple(
-        replace(edit, fingered_for=None)
+        replace(edit, movable=True)
         if any(start <= strike.onset <= end for strike in edit.strikes)
         else edit
         for edit in wanted.edits

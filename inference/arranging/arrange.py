@@ -8,6 +8,7 @@ from tabbot.inference.arranging.adaptation import adapted
 from tabbot.inference.arranging.edited import merged, with_pitches, with_strings
 from tabbot.inference.arranging.fingering.completion import completed
 from tabbot.inference.arranging.fingering.decoder import finger
+from tabbot.inference.arranging.fingering.sustain import with_bends_held
 from tabbot.inference.arranging.fingering.tuning_detection import detect_tuning
 from tabbot.inference.arranging.harmony import chord_changes, find_key, noticed_capo
 from tabbot.inference.arranging.instruments import with_setup, with_usual_instrument
@@ -99,9 +100,10 @@ def _found_rhythm(performance: Performance, tempo: float | None) -> Rhythm:
 def _settled(
     performance: Performance, heard: HeardPart, wanted: PartChoices, usual: Setup | None
 ) -> HeardPart:
-    """The part with its tuning worked out and its strums made whole."""
+    """The part with its tuning worked out, and its strums and bends made whole."""
     if heard.written:
         return heard
+    heard = replace(heard, notes=with_bends_held(heard.notes))
     groups = group_strums(heard.notes)
     expected = usual.tuning if usual and usual.instrument == heard.instrument else None
     detect = partial(detect_tuning, heard.notes, groups, heard.instrument, usual=expected)
@@ -139,7 +141,8 @@ def _part(
         tuning_detected=bool(own_tuning) and not (wanted.tuning or heard.written),
     )
     arranged, setup = instrument != heard.instrument, (part.tuning, part.capo, choices.transpose)
-    as_typed = [edit for edit in wanted.edits if edit.fingered_for == setup]
+    as_typed = [edit for edit in wanted.edits if edit.fingered_for == setup and not edit.movable]
+    movable = [edit for edit in wanted.edits if edit.fingered_for == setup and edit.movable]
     refingered = [edit for edit in wanted.edits if edit.fingered_for != setup]
     inherited = choices.edits_as_heard(index) if arranged else ()
     notes = with_pitches(heard.notes, inherited if arranged else refingered, choices.transpose)
@@ -148,6 +151,9 @@ def _part(
         notes, adaptation = adapted(heard.notes, part, chords)
         notes = with_pitches(notes, refingered if arranged else (), choices.transpose)
         heard, part = replace(heard, notes=notes), replace(part, adaptation=adaptation)
-    part = replace(part, notes=finger(heard, part, heard_chords, wanted.position_hints))
     edits = merged(inherited, wanted.edits) if inherited else wanted.edits
+    if movable:
+        heard = replace(heard, notes=with_strings(replace(part, notes=notes), edits, movable).notes)
+    typed = {note.onset for edit in movable for strike in edit.strikes for note in strike.notes}
+    part = replace(part, notes=finger(heard, part, heard_chords, wanted.position_hints, typed))
     return with_strings(part, edits, as_typed)

@@ -25,10 +25,10 @@ class Edit:
     end: float
     strikes: tuple[EditedStrike, ...]
     semitones: int  # by which its notes lie above the recording's
-    # The tuning, capo and transposition in which its strings hold. In any other, or with None,
-    # only the pitches do.
-    fingered_for: tuple[Tuning, int, int] | None
+    # The tuning, capo and transposition in which its strings hold. Elsewhere only its pitches do.
+    fingered_for: tuple[Tuning, int, int]
     heard: tuple[float, ...] = ()  # the times of the strikes that it replaced
+    movable: bool = False  # a position hint came after it, and so may overrule its strings
 
     def covers(self, time: float) -> bool:
         return self.start <= time <= self.end

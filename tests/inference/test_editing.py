@@ -242,3 +242,34 @@ def test_an_edit_leaves_a_strum_and_the_stray_note_inside_it_as_they_were():
     heard = take([*strum, stray, *(note(n, 0.9, 3, 5 + 2 * (n % 2)) for n in range(4, 12))])
     edited = edit_bars(heard, OFFERED.replace("G|-5", "G|-9"))
     assert written(edited, 1) == written(heard, 1) != {}
+
+
+def pitches(transcription):
+    return sorted((round(n.onset, 3), n.midi) for n in transcription.notes if n.string)
+
+
+@pytest.mark.parametrize("fret", [0, 7, 15])
+@pytest.mark.parametrize("as_file", [False, True])
+def test_a_position_loses_no_note_of_a_chord_that_our_hand_cannot_reach(tune, as_file, fret):
+    wide = edit_bars(tune, OFFERED.replace("E|--", "E|-1").replace("e|---", "e|-20"))
+    wide = read_tab(export(wide, Format.GP5)) if as_file else wide
+    assert len(pitches(wide)) == 14
+    assert pitches(corrections.play_near(wide, 2, 2, fret)) == pitches(wide)
+    assert written(corrections.play_near(wide, 1, 1, fret)) == written(wide)
+
+
+@pytest.mark.parametrize("instrument", ["guitar", "bass", "ukulele"])
+def test_a_position_keeps_the_pitches_typed_into_a_transposed_take(instrument):
+    heard = strummed("G D Em C")
+    part = HeardPart(Instrument(instrument), heard.performance.parts[0].notes[:1])
+    heard = arrange(replace(heard.performance, parts=(part,), rhythm=heard.rhythm))
+    moved = corrections.transpose(heard, 2)
+    text = re.sub(r"(?m)^(\w\|-{9})--", r"\g<1>17", bars_as_text(moved, 1))
+    edited = edit_bars(moved, text)
+    assert len(pitches(edited)) >= 4
+    assert pitches(corrections.play_near(edited, 1, 1, 5)) == pitches(edited)
+
+
+def test_a_position_moves_no_bend_to_an_open_string(tune):
+    edited = retyped(tune, "G|-9b11----7-------5-------7-------|")
+    assert [n.bend for n in corrections.play_near(edited, 2, 2, 0).notes if n.bend] == [2]

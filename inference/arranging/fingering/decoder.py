@@ -1,6 +1,6 @@
 """Chooses strings for a whole take, from the network's evidence and the hand model."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -35,15 +35,20 @@ _HARMONIC = frozenset({Technique.HARMONIC})
 
 
 def finger(
-    heard: HeardPart, part: Part, chords: Sequence[ChordSpan], hints: Sequence[PositionHint] = ()
+    heard: HeardPart,
+    part: Part,
+    chords: Sequence[ChordSpan],
+    hints: Sequence[PositionHint] = (),
+    typed: Container[float] = (),
 ) -> tuple[Note, ...]:
     """The notes on the part's strings and frets; a note that cannot be played has neither.
 
-    Strings that a file gives are kept, as long as the part is tuned as the file's is.
+    Strings that a file gives are kept, as long as the part is tuned as the file's is, and so are
+    those of the notes whose onsets are `typed`. A hint moves such a stroke whole or not at all.
     """
     notes = heard.notes
     as_written = heard.written and (heard.tuning, heard.capo) == (part.tuning, part.capo)
-    given = [note.string if as_written else None for note in notes]
+    given = [note.string if as_written or note.onset in typed else None for note in notes]
     if not hints and all(given):
         return notes
     groups = group_strums(notes, len(part.tuning))
@@ -65,10 +70,19 @@ def finger(
         if not clashing:
             break
         nodes = {index: place for index, place in nodes.items() if index not in clashing}
-    return tuple(
+    fingered = [
         replace(note, midi=notes[index].midi, techniques=_HARMONIC) if index in nodes else note
         for index, note in enumerate(played)
-    )
+    ]
+    # A written stroke may be one that our hand cannot play: a wide stretch, a thumb, a tap.
+    for group in groups if any(given) else ():
+        hinted = any(hint.start <= notes[i].onset <= hint.end for i in group for hint in hints)
+        lost = not all(fingered[i].string for i in group)
+        moved = any(fingered[i].string != given[i] for i in group)
+        if all(given[i] for i in group) and (lost or (moved and not hinted)):
+            for index in group:
+                fingered[index] = notes[index]
+    return tuple(fingered)
 
 
 def _stand_in(note: Note, node: tuple[int, int] | None, part: Part) -> Note:
@@ -108,7 +122,7 @@ def _on_strings(
     chosen = _decode(grouped, model.evidence_weight * evidence + required, model.weights)
     chosen = unified(grouped, chosen, evidence + required)
     if hints:
-        scores = _hinted(grouped, frets, chosen, hints)
+        scores = _hinted(grouped, frets, chosen, hints, _open_bends(notes, frets))
         scores[fixed] = _pinned(given[fixed], count)
         chosen = _decode(grouped, scores, model.weights)
     return placed(notes, groups, chosen.tolist(), grouped.open_pitches)
@@ -121,12 +135,17 @@ def evidence_scores(notes: Sequence[Note], count: int = EVIDENCE_STRINGS) -> np.
 
 def _bend_costs(notes: Sequence[Note], frets: np.ndarray) -> np.ndarray:
     """(notes, strings): strings bend easily where they are thin and far from the nut."""
-    moving = np.array([not NEEDS_A_FINGER.isdisjoint(note.techniques) for note in notes])
     semitones = np.array([note.bend for note in notes])
     wound = np.maximum(np.arange(frets.shape[1], 0, -1) - 3, 0)
     stiffness = np.maximum(_EASY_BEND_FRET - frets, 0) + wound
-    is_open = moving[:, None] & (frets == 0)
+    is_open = _open_bends(notes, frets)
     return _OPEN_BEND_COST * is_open + _STIFF_BEND_COST * semitones[:, None] * stiffness
+
+
+def _open_bends(notes: Sequence[Note], frets: np.ndarray) -> np.ndarray:
+    """(notes, strings): where a note would lose its bend or vibrato to an open string."""
+    moving = np.array([not NEEDS_A_FINGER.isdisjoint(note.techniques) for note in notes])
+    return moving[:, None] & (frets == 0)
 
 
 def _pinned(chosen: np.ndarray, count: int) -> np.ndarray:
@@ -149,12 +168,16 @@ def _decode(grouped: NoteGroups, scores: np.ndarray, weights: Weights) -> np.nda
 
 
 def _hinted(
-    grouped: NoteGroups, frets: np.ndarray, chosen: np.ndarray, hints: Sequence[PositionHint]
+    grouped: NoteGroups,
+    frets: np.ndarray,
+    chosen: np.ndarray,
+    hints: Sequence[PositionHint],
+    barred: np.ndarray,
 ) -> np.ndarray:
     """Scores that pull the hinted notes to their fret, and keep all others where they are."""
     scores = _pinned(chosen, frets.shape[1])
     for hint in hints:
         inside = (grouped.onset >= hint.start) & (grouped.onset <= hint.end)
         distance = np.maximum(hint.fret - 1 - frets[inside], frets[inside] - hint.fret - 3)
-        scores[inside] = -_HINT_COST * np.maximum(distance, 0)
+        scores[inside] = -_HINT_COST * np.maximum(distance, 0) - _PINNED * barred[inside]
     return scores

@@ -11,6 +11,41 @@ from tabbot.inference.music.tuning import Tuning
 
 NEEDS_A_FINGER = frozenset({Technique.BEND, Technique.VIBRATO})
 _LONGEST_HAMMER = 7  # frets between two fingers, or a tap
+_QUICKEST_RELEASE = 0.2  # seconds to bend a string and let it back down
+_WIDEST_BEND = 3  # semitones
+
+
+def with_bends_held(notes: Sequence[Note]) -> tuple[Note, ...]:
+    """A slur onto the very pitch that a string is bent to is no new note: the bend is held."""
+    kept: list[Note] = []
+    bent_to: dict[int, int] = {}  # pitch: the latest of `kept` that rose to it
+    for note in notes:
+        index = bent_to.pop(note.midi, None)
+        if index is not None and _holds(kept[index], note):
+            note = kept[index] = _joined(kept[index], note)
+        else:
+            index = len(kept)
+            kept.append(note)
+        if note.bend:
+            bent_to[note.midi + note.bend] = index
+    return tuple(kept)
+
+
+def _holds(bent: Note, note: Note) -> bool:
+    # A bend also seems released where its sound passes to the pitch above.
+    released = bent.bend_released and note.onset - bent.onset >= _QUICKEST_RELEASE
+    follows = bent.onset < note.onset < bent.offset + LONGEST_SLUR_GAP
+    return follows and not released and not SLURS.isdisjoint(note.techniques)
+
+
+def _joined(bent: Note, note: Note) -> Note:
+    return replace(
+        bent,
+        offset=max(bent.offset, note.offset),
+        techniques=bent.techniques | (note.techniques & NEEDS_A_FINGER),
+        bend=min(bent.bend + note.bend, _WIDEST_BEND),
+        bend_released=note.bend_released,
+    )
 
 
 def placed(
