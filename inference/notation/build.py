@@ -149,7 +149,9 @@ def _score(
         remarks=remarks,
         chart_remarks=tuple(remark for remark in remarks if remark not in of_tab_only),
         ensemble=transcription.performance.ensemble,
-        steadiness="" if written or rhythm.free_time else steadiness(bars, swing=rhythm.swing),
+        steadiness=""
+        if written
+        else steadiness(bars, swing=rhythm.swing, free_time=rhythm.free_time),
     )
 
 

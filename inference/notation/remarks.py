@@ -20,6 +20,6 @@ def take_remarks(transcription: Transcription, *, shortened: bool) -> Iterator[s
             f"to play along, tune to A = {440 * 2 ** (cents / 1200):.0f} Hz."
         )
     if transcription.rhythm.free_time:
-        yield "Free time: I heard no steady beat. Give a tempo to get bars."
+        yield "Free time has no bars: give a tempo to get them."
     if shortened:
         yield "A long silence is written as one bar, so follow the recording there."

@@ -14,11 +14,13 @@ _DRIFT = 0.04  # of the tempo, from the first third of the take to the last
 _FEWEST_FOR_DRIFT = 24
 
 
-def steadiness(bars: Sequence[Bar], *, swing: bool) -> str:
-    """One sentence, or nothing if there is too little to judge by."""
+def steadiness(bars: Sequence[Bar], *, swing: bool, free_time: bool) -> str:
+    """One sentence, or nothing for a lone stroke or chords alone, which have no timing."""
     strokes = np.array(list(_strokes(bars, swing)))
     if len(strokes) < _FEWEST:
-        return ""
+        return "Timing: too few picked notes to judge" if len(strokes) > 1 else ""
+    if free_time:
+        return "Timing: I heard no steady pulse"
     written, played = _with_swing(*strokes.T), strokes[:, 1]
     curve = fit_tempo_curve(written, played)
     spread = float(np.abs(curve.late).mean())

@@ -34,3 +34,16 @@ def test_rushing_is_said():
 
 def test_a_tab_file_has_no_timing_to_judge():
     assert not build_score(read_tab(export(played(float), Format.GP5))).steadiness
+
+
+def test_free_time_is_told_once_that_it_has_no_pulse():
+    steady = heard(melody()).performance
+    take = arrange(replace(steady, rhythm=replace(steady.rhythm, downbeats=(), free_time=True)))
+    assert build_score(take).steadiness == "Timing: I heard no steady pulse"
+    assert export(take, Format.TEXT).decode().count("steady") == 1
+
+
+@pytest.mark.parametrize(("count", "line"), [(1, ""), (4, "Timing: too few picked notes to judge")])
+def test_a_few_notes_are_not_judged(count, line):
+    take = arrange(replace(heard(melody()[:count]).performance, rhythm=None))
+    assert build_score(take).steadiness == line
