@@ -3,7 +3,7 @@
     python -m benchmarks.load [--requests 500] [--members 50] [--seed 0]
 
 Of every ten requests one is a bad file, one a tab file, and two are takes sent in reply to a tab.
-Each burst also asks for three videos.
+Each burst also asks for a video and a stem in each server.
 Each reply is checked against one worked out here. Exits with status 1 if a promise is broken.
 """
 
@@ -126,6 +126,11 @@ async def run_load(
             server: await (await discord.tab(ADMIN, "piece", tab_files[0].content, server)).answer()
             for server in SERVERS
         }
+        songs = {}  # a stem needs a message to fetch its recording from
+        for server in SERVERS:
+            files = [discord.attachment("song", good[0].content)]
+            post = await discord.post(ADMIN, server, attachments=files)
+            songs[server] = await (await discord.get_tab(ADMIN, post)).answer()
         began = time.perf_counter()
         for first in range(0, requests, members):
             burst = []
@@ -142,6 +147,9 @@ async def run_load(
             for member, piece in enumerate(pieces.values(), FIRST_MEMBER + members):
                 request = await discord.use(member, piece, "download", "video", bars="1-2")
                 burst.append((request, "piece", Upload(b"", "Play-along video", "video")))
+            for member, song in enumerate(songs.values(), FIRST_MEMBER + members + len(SERVERS)):
+                request = await discord.use(member, song, "download", "stem", bars="1")
+                burst.append((request, "song", Upload(b"", "turned up", "stem")))
             await _disturb(discord, bot, folder, [request for request, *_ in burst], rng, report)
             await asyncio.gather(*(request.answer() for request, *_ in burst))
             report.megabytes.append(_megabytes(bot))

@@ -9,11 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from tabbot.cli.destinations import STANDARD_STREAM
-from tabbot.inference.corrections import retune, set_tempo
-from tabbot.inference.errors import ModelError, OptionError, TabbotError, memory_reported
-from tabbot.inference.formats import Format, storage
-from tabbot.inference.formats.reading import read_tab
+from tabbot.inference.errors import ModelError, TabbotError, memory_reported
+from tabbot.inference.formats import Format
 from tabbot.inference.music.transcription import Transcription
+from tabbot.inference.opening import read_saved_or_tab
 
 if TYPE_CHECKING:
     from tabbot.inference.hearing.model import Model
@@ -49,10 +48,6 @@ class Inputs:
         return not failures
 
     def open(self, source: bytes | Path) -> Transcription:
-        saved = storage.saved_bytes(source)
-        return self._transcribe(source) if saved is None else self._reopen(saved)
-
-    def _transcribe(self, source: bytes | Path) -> Transcription:
         options: dict[str, Any] = {
             "instrument": self.instrument,
             "tuning": self.tuning,
@@ -62,7 +57,7 @@ class Inputs:
             "end": self.end,
             "max_seconds": self.max_seconds,
         }
-        if tab := read_tab(source, **options):
+        if tab := read_saved_or_tab(source, **options):
             return tab
         # Imported here, since only a recording needs PyAV and ONNX Runtime.
         from tabbot.inference.hearing.model import load_model
@@ -70,14 +65,6 @@ class Inputs:
 
         self._loaded = self._loaded or load_model(model_path(self.model), device=self.device)
         return transcribe(source, model=self._loaded, **options)
-
-    def _reopen(self, saved: bytes) -> Transcription:
-        if self.start or self.end:
-            raise OptionError("--start and --end need the recording, not its saved tab.")
-        transcription = storage.loads(saved)
-        if self.tempo is not None:
-            transcription = set_tempo(transcription, self.tempo)
-        return retune(transcription, self.tuning, self.capo, instrument=self.instrument)
 
 
 def source_of(name: str) -> bytes | Path:

@@ -1,6 +1,7 @@
 """The whole job in one call."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 from tabbot.inference.arranging.arrange import arrange
 from tabbot.inference.audio.decoding import MAX_SECONDS, Audio, decode_tracks
 from tabbot.inference.errors import NoGuitarError, memory_reported
-from tabbot.inference.formats import storage
-from tabbot.inference.formats.reading import read_tab
 from tabbot.inference.hearing.model import Model, load_model
 from tabbot.inference.music.instrument import Setup
 from tabbot.inference.music.performance import Performance
 from tabbot.inference.music.transcription import Transcription
 from tabbot.inference.music.tuning import choose_setup
+from tabbot.inference.opening import read_saved_or_tab
+from tabbot.inference.source import Source, bytes_or_path
 from tabbot.models import MODEL_FOLDER
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
 @memory_reported()
 def transcribe(
-    source: bytes | str | Path,
+    source: Source,
     *,
     model: Model | str | Path | None = None,
     instrument: str | None = None,
@@ -38,7 +39,7 @@ def transcribe(
     """Notes with strings and frets, chords and beats from a recording or a tab file.
 
     Args:
-        source: The bytes or the path of an audio, video or tab file. Never an address.
+        source: The bytes or the path of an audio, video, tab or saved file. Never an address.
         model: A loaded model, an ONNX file or "paper". The default is loaded once and kept.
         instrument: "guitar", "bass" or "ukulele": the part to show. If none was heard, the take
             is arranged for it. Worked out if None.
@@ -55,8 +56,7 @@ def transcribe(
         TabbotError: With one sentence that can be shown to the player.
     """
     choose_setup(instrument, tuning)  # refuses nonsense before any listening
-    if isinstance(source, str):
-        source = Path(source)
+    source = bytes_or_path(source)
     start = float(start)  # a NumPy number could not be stored
     span: dict[str, Any] = {"start": start, "end": end, "max_seconds": max_seconds}
     said: dict[str, Any] = {
@@ -65,15 +65,15 @@ def transcribe(
         "capo": capo,
         "tempo": tempo,
     }
-    if tab := read_tab(source, **said, **span):
+    if tab := read_saved_or_tab(source, **said, **span):
         return tab
     return arrange(_hear(decode_tracks(source, **span), model), **said, usual=usual)
 
 
 @memory_reported()
 def compare(
-    reference: bytes | str | Path | Transcription,
-    take: bytes | str | Path | Transcription,
+    reference: Source | Transcription,
+    take: Source | Transcription,
     *,
     model: Model | str | Path | None = None,
     max_seconds: float = MAX_SECONDS,
@@ -95,13 +95,11 @@ def compare(
 
 
 def _opened(
-    source: bytes | str | Path | Transcription, model: Model | str | Path | None, max_seconds: float
+    source: Source | Transcription, model: Model | str | Path | None, max_seconds: float
 ) -> Transcription:
     """The transcription that a source is, holds or comes to."""
     if isinstance(source, Transcription):
         return source
-    if saved := storage.saved_bytes(Path(source) if isinstance(source, str) else source):
-        return storage.loads(saved)
     return transcribe(source, model=model, max_seconds=max_seconds)
 
 
@@ -112,7 +110,7 @@ def _hear(tracks: Iterator[Audio], model: Model | str | Path | None) -> Performa
         if not isinstance(model, Model):
             model = _bundled_model() if model is None else load_model(model_path(model))
         try:
-            return model.hear(audio)
+            return replace(model.hear(audio), track=audio.track)
         except NoGuitarError as error:
             faults.append(error)
     raise faults[0]

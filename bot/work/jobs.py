@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from tabbot.bot.work.model_cache import ModelFile, loaded
 from tabbot.bot.work.pages import SONG, Layout, Page, page_of
 from tabbot.inference.corrections import retune
-from tabbot.inference.errors import ModelError, NoGuitarError
+from tabbot.inference.errors import ModelError, NoGuitarError, TabFileError
 from tabbot.inference.example import EXAMPLE
 from tabbot.inference.formats import Format, RenderOptions, export, export_score, storage
 from tabbot.inference.formats.engraving.fretboard import fretboard_png
@@ -74,6 +74,8 @@ def transcribe_clip(
     max_seconds: float,
     present: Presenter = first_page,
 ) -> Tab:
+    if storage.saved_bytes(recording):  # its length and its text would pass every check unseen
+        raise TabFileError("I don't open saved .tabbot files here: export it as .gp5 first.")
     model = loaded(model_file)
     said = {field.name: getattr(options, field.name) for field in fields(options)}
     assumed = options.usual if said.pop("assume_usual_tuning") and not options.tuning else None

@@ -3,7 +3,7 @@
 import io
 import math
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 from typing import BinaryIO
@@ -29,6 +29,7 @@ _OPPOSED = -0.5  # the correlation under which a channel counts as wired backwar
 class Audio:
     samples: np.ndarray  # float32, mono, at SAMPLE_RATE
     start: float = 0.0  # seconds in the file
+    track: int = 0  # its rank among the file's audio tracks
 
     @property
     def end(self) -> float:
@@ -41,9 +42,10 @@ def decode(
     start: float = 0,
     end: float | None = None,
     max_seconds: float = MAX_SECONDS,
+    track: int = 0,
 ) -> Audio:
     """The sound between `start` and `end`. The format is judged by content, never by name."""
-    return next(decode_tracks(source, start=start, end=end, max_seconds=max_seconds))
+    return next(decode_tracks(source, start=start, end=end, max_seconds=max_seconds, first=track))
 
 
 def decode_tracks(
@@ -52,32 +54,33 @@ def decode_tracks(
     start: float = 0,
     end: float | None = None,
     max_seconds: float = MAX_SECONDS,
+    first: int = 0,
 ) -> Iterator[Audio]:
     """Each audio track that has sound, the main one first. If none has, raises that one's fault."""
     check_span(start, end)
     span = _Span(start, math.inf if end is None else end, max_seconds)
     faults = []
     with _open(source) as file:
-        for rank in range(_MOST_TRACKS):
+        for rank in range(first, _MOST_TRACKS):
             track = SoundTrack(file, rank)
             try:
-                yield _audio(track, span)
+                yield replace(_audio(track, span), track=rank)
             except TooLongError:
                 raise
             except AudioError as error:
                 faults.append(error)
             if rank + 1 >= track.count:
                 break
-    if len(faults) > rank:
+    if len(faults) > rank - first:
         raise faults[0]
 
 
 def channel_blocks(
-    source: bytes | Path, rate: int, *, start: float, end: float
+    source: bytes | Path, rate: int, *, start: float, end: float, track: int = 0
 ) -> Iterator[np.ndarray]:
-    """The main track as blocks of (channels, samples): mono if it starts so, or else stereo."""
+    """A track as blocks of (channels, samples): mono if it starts so, or else stereo."""
     with _open(source) as file:
-        blocks = _within(_Span(start, end, end), SoundTrack(file))
+        blocks = _within(_Span(start, end, end), SoundTrack(file, track))
         channels = 0
 
         def mix(block: Block) -> np.ndarray:

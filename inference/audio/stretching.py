@@ -29,7 +29,8 @@ def stretched(
         graph.add("abuffersink"),
     ).configure()
     if speed < 1:
-        yield np.zeros(round(_LEAD * (1 / speed - 1) * rate) + 1, np.float32)
+        delay = round(_LEAD * (1 / speed - 1) * rate) + 1
+        yield np.zeros(delay * av.AudioLayout(layout).nb_channels, np.float32)
     for block in blocks:
         frame = av.AudioFrame.from_ndarray(
             np.ascontiguousarray(block, np.float32)[None], format="flt", layout=layout

@@ -1,7 +1,6 @@
 """Everything a player sees or downloads. All of it is read from one `Score`."""
 
 from importlib import import_module
-from pathlib import Path
 from types import ModuleType
 
 from tabbot.inference.errors import OptionError, memory_reported
@@ -17,6 +16,7 @@ from tabbot.inference.formats.options import (
 from tabbot.inference.music.score import Score
 from tabbot.inference.music.transcription import Transcription
 from tabbot.inference.notation import build_score, build_tracks
+from tabbot.inference.source import Source, bytes_or_path
 
 __all__ = ["PHONE_WIDTH", "WIDE_WIDTH", "Format", "RenderOptions", "export", "export_score"]
 
@@ -31,7 +31,7 @@ def export(
     *,
     title: str = "",
     options: RenderOptions = DEFAULTS,
-    recording: bytes | str | Path | None = None,
+    recording: Source | None = None,
 ) -> bytes:
     """The transcription as a file. In JSON the title is given as `file`.
 
@@ -48,7 +48,9 @@ def export(
         return json_line(transcription, score)
     as_recorded = not (transcription.performance.written or transcription.choices.transpose)
     if format in _OVER_RECORDING and recording is not None and as_recorded:
-        source = Path(recording) if isinstance(recording, str) else recording
+        if format in SEPARATED and not transcription.parts:
+            raise OptionError("I heard only chords there, and no part to turn up or down.")
+        source = bytes_or_path(recording)
         return _writer(format).write_over(source, transcription.performance, score, options)
     return export_score(score, format, options)
 

@@ -93,7 +93,7 @@ def recorded(
     source: bytes | Path, heard: Performance, score: Score, options: RenderOptions
 ) -> Soundtrack:
     start, end = played_span(heard, score, options)
-    samples = decode(source, start=start, end=end, max_seconds=LONGEST).samples
+    samples = decode(source, start=start, end=end, max_seconds=LONGEST, track=heard.track).samples
     length = round((end - start) * SAMPLE_RATE)
     once = np.pad(samples[:length], (0, max(length - len(samples), 0)))
     once /= max(float(np.abs(once).max()), 0.03) / 0.9
@@ -123,7 +123,7 @@ def played_back(
     period, layout = (end - start) / speed, "stereo" if len(opening) == 2 else "mono"
     tick_seconds = (first.end - first.start) / first.ticks / speed
     lead, clicks = _count_in(score, options, tick_seconds)
-    lead = max(lead - (first.start - start) / speed, 0)
+    lead = max(lead - (first.start - start) / speed, 0) if options.count_in else 0
 
     def blocks() -> Iterator[np.ndarray]:
         for block in _mix(clicks, round(lead * synth.RATE)):

@@ -30,9 +30,11 @@ def write_over(
     backing: bool = False,
 ) -> bytes:
     """The stem and the backing keep the recording's level, and add up to it."""
+    if options.click:
+        raise OptionError("A stem or a backing takes a count-in, but no click throughout.")
     score = soundtrack.chosen_bars(score, options)
     start, end = soundtrack.played_span(heard, score, options)
-    mix = channel_blocks(source, _RATE, start=start, end=end)
+    mix = channel_blocks(source, _RATE, start=start, end=end, track=heard.track)
     pairs = bundled_separator().split(mix, score.instrument, _RATE)
     blocks = (np.clip(rest if backing else stem, -1, 1) for stem, rest in pairs)
     sound = soundtrack.played_back(blocks, _RATE, (start, end), score, options)

@@ -37,8 +37,10 @@ def saved_bytes(source: bytes | Path) -> bytes | None:
     return None
 
 
-def loads(saved: bytes) -> Transcription:
-    if not saved.startswith(_MAGIC):
+def loads(saved: bytes | bytearray | memoryview) -> Transcription:
+    if not isinstance(saved, bytes | bytearray | memoryview):
+        raise StorageError("`loads` takes a saved file's bytes: give its path to `transcribe`.")
+    if not (saved := bytes(saved)).startswith(_MAGIC):
         raise StorageError("That is not a saved transcription.")
     if saved[: len(_HEADER)] > _HEADER:
         raise StorageError("That transcription was saved by a newer tabbot: upgrade to read it.")

@@ -87,6 +87,7 @@ class Performance:
     rhythm: Rhythm | None = None  # where a file gives it
     written: Written | None = None  # None: heard in a recording
     ensemble: bool = False  # heard in a whole mix, so no one part settles the chords
+    track: int = 0  # which of the file's audio tracks was heard; 0 is the main one
 
     @property
     def notes(self) -> tuple[Note, ...]:

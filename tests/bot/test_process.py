@@ -174,7 +174,7 @@ async def test_under_load_every_request_gets_one_answer_and_its_own(tmp_path):
     assert report.faults == []
     assert report.kills == 2
     assert report.reloads >= 1
-    kinds = ("tab", "tab file", "feedback", "video", "explained")
+    kinds = ("tab", "tab file", "feedback", "video", "stem", "explained")
     answered = [report.outcomes[kind] for kind in kinds]
     assert all(answered)
-    assert sum(answered) >= 44
+    assert sum(answered) >= 50

@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 
 from tabbot.inference.formats import PHONE_WIDTH
+from tabbot.inference.formats.storage import dumps
 from tabbot.inference.formats.text import summary, tab_systems
 from tabbot.inference.music.constants import SAMPLE_RATE
 from tabbot.inference.music.instrument import Instrument
@@ -59,7 +60,9 @@ async def test_a_bad_option_is_explained_in_private(world, options, cause):
 
 
 async def test_unusable_files_each_get_their_cause(world):
-    for content, cause in ((b"", "empty"), (b"junk" * 500, "damaged"), (hiss(), "guitar")):
+    causes = {b"": "empty", b"junk" * 500: "damaged", hiss(): "guitar"}
+    causes[dumps(transcribe(playing()))] = "saved .tabbot"
+    for content, cause in causes.items():
         reply = await world.tab(audio=("take.wav", content))
         assert cause in reply.content
         assert not reply.components

@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 
 import av
 import numpy as np
@@ -6,6 +7,7 @@ import pytest
 import soundfile
 
 import tabbot
+from tabbot.inference.arranging.arrange import arrange
 from tabbot.inference.audio.decoding import decode
 from tabbot.inference.music.constants import SAMPLE_RATE
 from tabbot.training.evaluation.scoreboard.measures import si_sdr
@@ -72,3 +74,42 @@ def test_a_stem_needs_the_recording_in_its_own_key(take):
     for tab, recording in ((take, None), (tabbot.transpose(take, 2), tabbot.EXAMPLE)):
         with pytest.raises(tabbot.OptionError, match="needs the recording"):
             tabbot.export(tab, "stem", recording=recording)
+
+
+@pytest.mark.parametrize("speed", [0.75, 0.9, 0.3])
+def test_stereo_plays_at_any_speed(take, guitar, speed):
+    options = tabbot.RenderOptions(speed=speed, bars=range(1, 2))
+    ogg = tabbot.export(take, "stem", recording=wav(guitar, 0 * guitar), options=options)
+    left, right = channels_of(ogg)
+    assert right.std() < 0.05 * left.std()
+
+
+def test_a_stem_lines_up_with_a_recording_that_opens_in_mid_bar(guitar):
+    take = tabbot.transcribe(wav(guitar), start=0.5)
+    assert tabbot.build_score(take).bars[0].start < 0.5
+    stem = decode(tabbot.export(take, "stem", recording=wav(guitar))).samples
+    played = guitar[round(0.5 * SAMPLE_RATE) :]
+    assert si_sdr(played, stem[: len(played)]) > 5
+
+
+@pytest.mark.parametrize("format", ["stem", "mp4"])
+def test_the_track_that_was_heard_is_the_one_played_back(guitar, format):
+    file, played = io.BytesIO(), guitar[: 3 * SAMPLE_RATE]
+    hiss = np.random.default_rng(0).normal(0, 0.01, len(played)).astype(np.float32)
+    with av.open(file, "w", format="matroska") as container:
+        streams = [container.add_stream("pcm_f32le", SAMPLE_RATE, layout="mono") for _ in "ab"]
+        for stream, samples in zip(streams, (hiss, played), strict=True):
+            frame = av.AudioFrame.from_ndarray(samples[None], format="flt", layout="mono")
+            frame.rate, frame.pts = SAMPLE_RATE, 0
+            container.mux(stream.encode(frame))
+    take = tabbot.loads(tabbot.dumps(tabbot.transcribe(file.getvalue())))
+    sound = decode(tabbot.export(take, format, recording=file.getvalue())).samples
+    assert si_sdr(played[:-2000], sound[: len(played) - 2000]) > 5
+
+
+def test_chords_alone_and_a_click_are_refused(take):
+    chords, click = arrange(replace(take.performance, parts=())), tabbot.RenderOptions(click=True)
+    with pytest.raises(tabbot.OptionError, match="only chords"):
+        tabbot.export(chords, "backing", recording=tabbot.EXAMPLE)
+    with pytest.raises(tabbot.OptionError, match="no click"):
+        tabbot.export(take, "stem", recording=tabbot.EXAMPLE, options=click)
