@@ -12,7 +12,7 @@ _FLOOR = 1e-7
 def playing_level(samples: np.ndarray) -> float:
     """RMS of the loudest stretch, unmoved by silences and by short bangs."""
     powers = np.sort(_block_powers(samples))[::-1]
-    audible = np.count_nonzero(powers > powers[0] * 1e-7)
+    audible = int(np.count_nonzero(powers > powers[0] * 1e-7))
     return max(float(np.sqrt(powers[min(_IGNORED_BLOCKS, audible // 2)])), _FLOOR)
 
 

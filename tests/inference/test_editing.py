@@ -273,3 +273,15 @@ def test_a_position_keeps_the_pitches_typed_into_a_transposed_take(instrument):
 def test_a_position_moves_no_bend_to_an_open_string(tune):
     edited = retyped(tune, "G|-9b11----7-------5-------7-------|")
     assert [n.bend for n in corrections.play_near(edited, 2, 2, 0).notes if n.bend] == [2]
+
+
+@SAMPLED
+@given(takes(), st.integers(0, 15), st.sampled_from([0, 2]), st.booleans())
+def test_a_position_never_loses_a_note(heard, fret, up, as_file):
+    before = read_tab(export(heard, Format.GP5)) if as_file else heard
+    before = corrections.transpose(before, up)
+    before = corrections.retune(before, capo=1) if not as_file else before
+    bars = build_score(before).bars
+    if any(column.notes for bar in bars for column in bar.columns):
+        after = corrections.play_near(before, bars[0].number, bars[-1].number, fret)
+        assert set(pitches(after)) >= set(pitches(before))
