@@ -22,6 +22,7 @@ class Separator:
         self._session = open_session(source, "cpu")  # the codecs take longer than the network
         manifest = read_manifest(self._session.metadata)
         self._parts, self._frames = manifest.classes["parts"], manifest.front_end["frames"]
+        self._powers = [manifest.thresholds[part] for part in self._parts]
         fine, pooled = manifest.front_end["fine_bins"], manifest.front_end["pooled_bins"]
         self._rows = np.append(np.arange(fine), fine + np.arange(BINS - fine) // pooled)
 
@@ -46,8 +47,9 @@ class Separator:
         for channel in basis @ window:
             spectra = stft(channel, hop)
             (masks,) = self._session.run(None, {"spectrum": as_input(spectra[None])})
+            mask = masks[0, part] ** self._powers[part]
             # The treble above what the network hears follows its highest row.
-            spectra *= masks[0, part][:, self._rows.take(range(spectra.shape[1]), mode="clip")]
+            spectra *= mask[:, self._rows.take(range(spectra.shape[1]), mode="clip")]
             stems.append(istft(spectra))
         return basis @ np.array(stems)
 

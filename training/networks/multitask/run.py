@@ -58,7 +58,7 @@ def draw_curves(run: Run, path: Path) -> None:
 
     names = [name for name in run.history[0] if name.endswith("loss")]
     figure = Figure(figsize=(3 * len(names), 3), layout="constrained")
-    for axes, name in zip(figure.subplots(1, len(names)), names, strict=True):
+    for axes, name in zip(figure.subplots(1, len(names), squeeze=False)[0], names, strict=True):
         axes.plot([row["step"] for row in run.history], [row[name] for row in run.history])
         axes.set(title=name.replace("_", " "), xlabel="step", yscale="log")
     figure.savefig(path, dpi=100)

@@ -15,6 +15,8 @@ from tabbot.training.networks.onnx_export import to_onnx
 from tabbot.training.networks.separation import network
 from tabbot.training.networks.separation.batches import FRAMES, batches
 
+# Powers that the masks are raised to. The network doubts real guitars, so theirs is lifted.
+THRESHOLDS = {"guitar": 0.55, "bass": 1.0}
 _SERVED_FRAMES = 512
 _FLOOR = 0.01  # of the mix's power: an error smaller than this earns little
 
@@ -47,6 +49,7 @@ def export_network(folder: Path) -> dict[Path, float]:
             "pooled_bins": network.POOLED_BINS,
         },
         "classes": {"parts": network.PARTS},
+        "thresholds": THRESHOLDS,
         "training": {**asdict(run.recipe), "steps": run.step},
     }
     path = folder / SEPARATION_MODEL.name
