@@ -12,7 +12,11 @@ from tabbot.inference.arranging.arrange import rearranged
 from tabbot.inference.arranging.harmony import chart_shift, parse_chord
 from tabbot.inference.arranging.instruments import with_setup
 from tabbot.inference.arranging.pace import chart_in_metre, follows_its_tempo, with_tempo
-from tabbot.inference.arranging.rhythm.edits import beats_per_found_beat, check_tempo
+from tabbot.inference.arranging.rhythm.edits import (
+    beats_per_found_beat,
+    check_tempo,
+    is_found_again,
+)
 from tabbot.inference.arranging.transposition import checked_transposition
 from tabbot.inference.errors import OptionError
 from tabbot.inference.music.chord import ChordSpan
@@ -77,7 +81,7 @@ def set_tempo(transcription: Transcription, bpm: float) -> Transcription:
 
 
 def set_metre(transcription: Transcription, text: str) -> Transcription:
-    """Bars the take in a metre such as "3/4" or "6/8"."""
+    """Finds the bars again in a metre such as "3/4", "6/8" or "7/8"."""
     if follows_its_tempo(transcription.performance) and not transcription.parts:
         return chart_in_metre(transcription, parse_metre(text))
     counting = transcription.choices.counting
@@ -89,7 +93,11 @@ def move_beat_one(transcription: Transcription, beats: int) -> Transcription:
     if beats not in range(-_FURTHEST_MOVE, _FURTHEST_MOVE + 1):
         raise OptionError("Beat one moves by a whole number of beats, such as 1 or -2.")
     counting = transcription.choices.counting
-    shift = int(beats) / beats_per_found_beat(transcription.found_rhythm, counting)
+    found = transcription.found_rhythm
+    again = is_found_again(transcription.performance, found, counting)
+    shift = int(beats) / beats_per_found_beat(
+        found, replace(counting, metre=None) if again else counting
+    )
     return _recounted(transcription, replace(counting, shift=(counting.shift or 0) + shift))
 
 

@@ -13,7 +13,7 @@ from tabbot.inference.arranging.fingering.tuning_detection import detect_tuning
 from tabbot.inference.arranging.harmony import chord_changes, find_key, noticed_capo
 from tabbot.inference.arranging.instruments import with_setup, with_usual_instrument
 from tabbot.inference.arranging.rhythm import find_rhythm, group_strums
-from tabbot.inference.arranging.rhythm.edits import check_tempo, counted
+from tabbot.inference.arranging.rhythm.edits import check_tempo, counted, is_found_again
 from tabbot.inference.arranging.transposition import (
     transposed_chords,
     transposed_part,
@@ -75,7 +75,11 @@ def rearranged(transcription: Transcription, choices: Choices) -> Transcription:
         if choices.counting.tempo != before.counting.tempo:
             found = _found_rhythm(performance, choices.counting.tempo)
             key = find_key(performance.notes, chord_changes(performance, found))
-        rhythm = counted(found, choices.counting)
+        rhythm = (
+            song.rhythm
+            if choices.counting == before.counting
+            else _as_counted(performance, found, choices.counting)
+        )
         song = Song(rhythm, key, chord_changes(performance, rhythm, choices.renamed_chords))
         song = transposed_song(song, choices.transpose)
     elif moved:
@@ -95,6 +99,12 @@ def _found_rhythm(performance: Performance, tempo: float | None) -> Rhythm:
     if (written := performance.rhythm) is None:
         return find_rhythm(performance, tempo=tempo)
     return written if tempo is None else counted(written, Counting(factor=tempo / written.tempo))
+
+
+def _as_counted(performance: Performance, found: Rhythm, counting: Counting) -> Rhythm:
+    if is_found_again(performance, found, counting):
+        found = find_rhythm(performance, tempo=counting.tempo, metre=counting.metre)
+    return counted(found, counting)
 
 
 def _settled(

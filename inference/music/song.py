@@ -20,6 +20,11 @@ class Metre:
         return self.denominator == 8 and self.numerator % 3 == 0
 
     @property
+    def in_eighths(self) -> bool:
+        """Whether a beat is an eighth, as in 7/8."""
+        return self.denominator == 8 and not self.compound
+
+    @property
     def beats_per_bar(self) -> int:
         return self.numerator // 3 if self.compound else self.numerator
 
@@ -45,6 +50,7 @@ class Rhythm:
     swing: bool = False
     free_time: bool = False  # no steady pulse: the tab is spaced by time and has no bars
     changes: tuple[Change, ...] = ()  # by time
+    doubtful: bool = False  # the bar lines are a guess
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,5 +21,7 @@ def take_remarks(transcription: Transcription, *, shortened: bool) -> Iterator[s
         )
     if transcription.rhythm.free_time:
         yield "Free time has no bars: give a tempo to get them."
+    if transcription.rhythm.doubtful:
+        yield "The bar lines are a guess. If they are off, set the metre or move beat one."
     if shortened:
         yield "A long silence is written as one bar, so follow the recording there."

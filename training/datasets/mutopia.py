@@ -8,7 +8,7 @@ from pathlib import Path
 from tabbot.inference.music.performance import Note
 from tabbot.training.datasets.take import Annotation, Split, Take
 
-_QUARTER = 0.6  # seconds; the scores give no tempo
+QUARTER = 0.6  # seconds; the scores give no tempo
 _MOST_NOTES = 500  # of a piece, so that a few long ones do not outweigh the rest
 
 
@@ -17,6 +17,6 @@ def takes(data: Path) -> Iterator[Take]:
     for line in gzip.decompress(path.read_bytes()).splitlines() if path.exists() else ():
         score = json.loads(line)
         rows = sorted(score["notes"])[:_MOST_NOTES]
-        notes = (Note(on * _QUARTER, off * _QUARTER, midi, 1.0, ()) for on, off, midi, _ in rows)
+        notes = (Note(on * QUARTER, off * QUARTER, midi, 1.0, ()) for on, off, midi, _ in rows)
         licence = "public domain or CC BY 3.0"
         yield Take(score["name"], Split.TRAINING, licence, Annotation(tuple(notes)))

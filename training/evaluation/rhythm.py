@@ -11,6 +11,7 @@ import numpy as np
 from tabbot.inference.arranging.arrange import arrange
 from tabbot.inference.arranging.rhythm import find_rhythm
 from tabbot.inference.audio.decoding import Audio
+from tabbot.inference.corrections import set_metre
 from tabbot.inference.hearing.model import Model
 from tabbot.inference.music.constants import STANDARD_TUNING
 from tabbot.inference.music.performance import Performance
@@ -39,9 +40,11 @@ CASES: dict[str, tuple[str, Timing]] = {
     "shuffle": ("shuffle", Timing()),
     "drifting": ("4/4", Timing(drift=0.1)),
     "beginner": ("4/4", Timing(beginner=True)),
+    "5/4": ("5/4", Timing()),
+    "7/8": ("7/8", Timing()),
     "rubato": ("4/4", Timing(free_time=True)),
 }
-STYLES = ("strumming", "arpeggio", "strumming", "ostinato", "melody") * 4
+STYLES = ("plain_strumming", "arpeggio", "strumming", "ostinato", "melody") * 4
 SECONDS = 28
 RINGS_ON = 0.2  # seconds past the next stroke, for a note to be truly let ring
 SEED = 2024  # training draws its pieces from another
@@ -89,8 +92,11 @@ def unseen_tune_figures(data: Path) -> Iterator[tuple[str, float]]:
     for take in filter(is_for_tuning, take_names(data, validation=False)):
         annotation = read_annotation(data, take)
         rhythm = find_rhythm(as_performance(annotation))
-        for name, value in _beat_figures(annotated_piece(annotation), rhythm):
+        figures = dict(_beat_figures(annotated_piece(annotation), rhythm))
+        for name, value in figures.items():
             yield f"unseen tunes, {'comping' if annotation.comping else 'solos'}: {name}", value
+        bars = "wrong" if figures["downbeat F"] < 0.6 else "right"
+        yield f"unseen tunes, bars {bars}: called a guess", rhythm.doubtful
 
 
 def piece_figures(piece: TimedNotes, performance: Performance) -> Iterator[tuple[str, float]]:
@@ -102,6 +108,8 @@ def piece_figures(piece: TimedNotes, performance: Performance) -> Iterator[tuple
     yield from _beat_figures(piece, rhythm)
     yield "metre and swing right", (rhythm.metre, rhythm.swing) == (piece.metre, piece.swing)
     yield "written rhythm right", written_right(piece, build_score(transcription))
+    in_metre = dict(_beat_figures(piece, set_metre(transcription, str(piece.metre)).rhythm))
+    yield "downbeat F, told the metre", in_metre["downbeat F"]
     told = arrange(performance, tempo=piece.tempo)
     yield "written rhythm right, told the tempo", written_right(piece, build_score(told))
 

@@ -1,5 +1,7 @@
 """Finds the metre, the downbeats and the swing, once the beats are known."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from tabbot.inference.arranging.rhythm import heads
@@ -7,36 +9,61 @@ from tabbot.inference.arranging.rhythm.network import Evidence
 from tabbot.inference.music.song import Metre
 from tabbot.inference.music.viterbi import steadiest_choices
 
-METRE_ODDS = (1.0, 0.8, 0.8)  # real music is in 4/4 more often than the training pieces are
+ODD_METRES = (Metre(5, 4), Metre(7, 4))  # tried when the network hears none of its own
+METRE_ODDS = {Metre(4, 4): 1.0, Metre(3, 4): 0.9, Metre(6, 8): 0.9, None: 0.6}
 COUNT_FLOOR = 0.03
 RECOUNT_COST = 35.0  # log-probability, for a bar that is cut short; cheap after a silence
-STARTS_ON_ONE = 12.0  # log-probability; most takes do
+STARTS_ON_ONE = 4.0  # log-probability; most takes do
+SURE = 0.6  # mean probability of the count chosen; below it the bars are a guess
 SWUNG = (0.585, 0.76)  # where in the beat a swung eighth falls
 STRAIGHT = (0.42, 0.585)
 
 
+class Bars(NamedTuple):
+    metre: Metre
+    opens_bar: np.ndarray  # (beats,)
+    doubtful: bool
+
+
 def find_bars(
-    evidence: Evidence, beats: np.ndarray, first_stroke: float
-) -> tuple[Metre, np.ndarray]:
-    """The metre, and for each beat whether it opens a bar."""
+    evidence: Evidence, beats: np.ndarray, first_stroke: float, metre: Metre | None = None
+) -> Bars:
     weights = np.column_stack([evidence.classes[:, heads.COUNT], np.ones(len(evidence.times))])
     sums = np.zeros((len(beats) + 1, weights.shape[1]))
     np.add.at(sums, np.searchsorted(beats, evidence.times), weights * evidence.active[:, None])
     heard = sums[1:, -1] > 0
     counts = sums[1:, :-1] / np.maximum(sums[1:, -1:], 1)
-    columns = {m: [i for i, c in enumerate(heads.COUNTS) if c[0] == m] for m in heads.METRES}
-    votes = [counts[:, columns[metre]].sum() for metre in heads.METRES]
-    metre = heads.METRES[int(np.argmax(np.multiply(votes, METRE_ODDS)))]
-
-    length = metre.beats_per_bar
-    index = np.arange(len(beats))
-    counted = (index[:, None] - np.arange(length)) % length
-    scores = np.take_along_axis(np.log(counts[:, columns[metre]] + COUNT_FLOOR), counted, axis=1)
+    voted = max(METRE_ODDS, key=lambda one: METRE_ODDS[one] * _columns(counts, one).sum())
     opening = int(np.abs(beats - first_stroke).argmin())
-    if abs(beats[opening] - first_stroke) < 0.12:
-        scores[opening, opening % length] += STARTS_ON_ONE
-    costs = np.where(heard, RECOUNT_COST, RECOUNT_COST / 20)
-    return metre, index % length == steadiest_choices(scores, costs)
+    index, readings = np.arange(len(beats)), []
+    for candidate in (metre,) if metre else (voted,) if voted else ODD_METRES:
+        length = candidate.beats_per_bar
+        # One column for each beat of the take's first bar on which the bars might open.
+        counted = (index[:, None] - np.arange(length)) % length
+        chances = np.take_along_axis(_count_chances(counts, candidate), counted, axis=1)
+        scores = np.log(chances + COUNT_FLOOR)
+        if abs(beats[opening] - first_stroke) < 0.12:
+            scores[opening, opening % length] += STARTS_ON_ONE
+        path = steadiest_choices(scores, np.where(heard, RECOUNT_COST, RECOUNT_COST / 20))
+        opens_bar = index % length == path
+        sureness = chances[index, path][heard & opens_bar].sum() / max((heard & opens_bar).sum(), 1)
+        if metre is None:
+            sureness *= _columns(counts, voted).sum() / max(heard.sum(), 1)
+        readings.append((sureness, Bars(candidate, opens_bar, bool(sureness < SURE))))
+    return max(readings, key=lambda reading: reading[0])[1]
+
+
+def _columns(counts: np.ndarray, metre: Metre | None) -> np.ndarray:
+    return counts[:, [column for column, count in enumerate(heads.COUNTS) if count[0] == metre]]
+
+
+def _count_chances(counts: np.ndarray, metre: Metre) -> np.ndarray:
+    """(beats, beats a bar): the probability of each count, if the take is in this metre."""
+    if metre in heads.METRES:
+        own = _columns(counts, metre)
+        return own / (own.sum(axis=1, keepdims=True) + 1e-6)
+    first = counts[:, [count == 0 for _, count in heads.COUNTS]].sum(axis=1, keepdims=True)
+    return np.where(np.arange(metre.beats_per_bar) == 0, first, 1 - first)
 
 
 def is_swung(strokes: np.ndarray, beats: np.ndarray) -> bool:

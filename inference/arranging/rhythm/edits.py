@@ -6,6 +6,7 @@ from numbers import Real
 import numpy as np
 
 from tabbot.inference.errors import OptionError
+from tabbot.inference.music.performance import Performance
 from tabbot.inference.music.song import Change, Metre, Rhythm
 from tabbot.inference.music.transcription import Counting
 
@@ -53,13 +54,28 @@ def counted(found: Rhythm, counting: Counting) -> Rhythm:
         # At another speed the long-short pairs are no longer eighths.
         swing=found.swing and factor == 1 and metre.denominator == 4,
         changes=tuple(Change(one.time, one.tempo * factor, metre) for one in found.changes),
+        doubtful=found.doubtful and not counting.shift,
     )
 
 
+def is_found_again(performance: Performance, found: Rhythm, counting: Counting) -> bool:
+    """Whether a given metre has its own beats and bars looked for, rather than counted from these.
+
+    A file says where its bars start, and so may a transcription that an earlier release saved.
+    """
+    settled = performance.rhythm is not None or counting.downbeat is not None
+    settled |= _keeps_bars(found, counting) and not found.free_time
+    return not settled and counting.metre not in (None, None if found.free_time else found.metre)
+
+
 def beats_per_found_beat(found: Rhythm, counting: Counting) -> float:
-    """Between 3/4 and 6/8 a bar keeps its length, unless the player gave the tempo."""
     factor, metre = counting.factor or 1.0, counting.metre or found.metre
-    recounted = {metre, found.metre} == {Metre(3, 4), Metre(6, 8)} and not found.swing
-    if recounted and counting.tempo is None:
+    if _keeps_bars(found, counting):
         return factor * metre.beats_per_bar / found.metre.beats_per_bar
     return factor
+
+
+def _keeps_bars(found: Rhythm, counting: Counting) -> bool:
+    """Between 3/4 and 6/8 a bar keeps its length, unless the player gave the tempo."""
+    swapped = {counting.metre, found.metre} == {Metre(3, 4), Metre(6, 8)}
+    return swapped and not found.swing and counting.tempo is None

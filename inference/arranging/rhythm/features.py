@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from tabbot.inference.arranging.rhythm import periodicity
+
 FRAME_RATE = 25
 KNOWN_TEMPO = 125.0  # a take whose tempo is known is stretched to this one: 12 frames a beat
-FEATURES = 41
+FEATURES = 41 + periodicity.FEATURES
 
 _SUBFRAMES = 2  # attacks are placed twice as finely as the frames
 _ONE_STROKE = 0.06  # seconds
@@ -31,7 +33,11 @@ def frame_features(
     changes = [*_changes(sounding), *_changes(bass)]
     density = np.sqrt(sounding.sum(axis=1)) / 2
     flags = np.full(frames, float(tempo_known)), np.ones(frames)  # the ones mark the take's ends
-    return np.column_stack([timed, *changes, density, *flags]).astype(np.float32)
+    repeats = periodicity.periodicity(onsets, pitches, 60 / KNOWN_TEMPO if tempo_known else None)
+    throughout = np.broadcast_to(repeats, (frames, len(repeats)))
+    return np.hstack(
+        [timed, np.column_stack([*changes, density, *flags]), throughout], dtype=np.float32
+    )
 
 
 def _note_features(onsets: np.ndarray, offsets: np.ndarray, pitches: np.ndarray) -> np.ndarray:

@@ -13,17 +13,19 @@ from tabbot.inference.arranging.rhythm.network import Evidence, listen
 from tabbot.inference.arranging.rhythm.strums import group_strums
 from tabbot.inference.arranging.rhythm.tempo import frame_tempos
 from tabbot.inference.music.performance import Performance
-from tabbot.inference.music.song import Rhythm
+from tabbot.inference.music.song import Metre, Rhythm
 
 FEWEST_STROKES = 4  # that can show a pulse
 GUESSED_TEMPO = 90.0
-FREE_TIME = 0.45  # mean probability
+FREE_TIME = 0.55  # mean probability
 MARGIN = 3.0  # seconds before the first note and after the last through which the beat goes on
 EARLY = 0.06  # a beat this little before the recording starts is its first
 
 
-def find_rhythm(performance: Performance, *, tempo: float | None = None) -> Rhythm:
-    """Beats, bars and feel. A given tempo is kept to, though the beats still follow the player."""
+def find_rhythm(
+    performance: Performance, *, tempo: float | None = None, metre: Metre | None = None
+) -> Rhythm:
+    """Beats, bars and feel. A given tempo or metre is kept to; the beats follow the player."""
     if tempo is not None:
         check_tempo(tempo)
     played = performance.notes
@@ -32,10 +34,14 @@ def find_rhythm(performance: Performance, *, tempo: float | None = None) -> Rhyt
     groups = group_strums(played)
     centres = [sum(played[i].onset for i in group) / len(group) for group in groups]
     strokes = np.sort(np.concatenate([centres, dead]))
-    if performance.ensemble and (rhythm := band_rhythm(performance, strokes, tempo=tempo)):
+    # A band's pulses are whole beats, so eighths must be counted from its notes.
+    by_pulses = performance.ensemble and not (metre and metre.in_eighths and len(strokes))
+    if by_pulses and (rhythm := band_rhythm(performance, strokes, tempo=tempo, metre=metre)):
         return rhythm
     if len(strokes) < FEWEST_STROKES:
-        return _from_first_stroke(min(strokes, default=performance.start), performance.end, tempo)
+        return _from_first_stroke(
+            min(strokes, default=performance.start), performance.end, tempo, metre
+        )
 
     start = max(performance.start - EARLY, strokes[0] - MARGIN)
     end = min(max(performance.end, strokes[-1]), strokes[-1] + MARGIN)
@@ -43,14 +49,14 @@ def find_rhythm(performance: Performance, *, tempo: float | None = None) -> Rhyt
     tempos, free_time = np.full(len(times), tempo), False
     if tempo is None:
         evidence = listen(notes, dead, times, tempo_known=False)
-        tempos, free_time = frame_tempos(evidence, strokes), _is_free(evidence)
+        tempos, free_time = frame_tempos(evidence, strokes, metre), not metre and _is_free(evidence)
     # The network places the beats far better once it need not look for the tempo as well.
     evidence = listen(notes, dead, _at_known_tempo(times, tempos), tempo_known=True)
     beats = track_beats(evidence, performance.pulses, strokes[0])
     beats = np.maximum(beats[(beats >= start) & (beats <= end)], performance.start)
     if len(beats) < 2:
-        return _from_first_stroke(strokes[0], performance.end, tempo)
-    metre, opens_bar = find_bars(evidence, beats, strokes[0])
+        return _from_first_stroke(strokes[0], performance.end, tempo, metre)
+    metre, opens_bar, doubtful = find_bars(evidence, beats, strokes[0], metre)
     starts = np.flatnonzero(opens_bar & (tempo is None and not free_time))
     opening, *changes = tempo_marks(beats, starts, strokes, metre)
     return Rhythm(
@@ -58,18 +64,22 @@ def find_rhythm(performance: Performance, *, tempo: float | None = None) -> Rhyt
         beats=tuple(beats.tolist()),
         downbeats=() if free_time else tuple(beats[opens_bar].tolist()),
         metre=metre,
-        swing=not free_time and not metre.compound and is_swung(strokes, beats),
+        swing=not free_time and metre.denominator == 4 and is_swung(strokes, beats),
         free_time=free_time,
         changes=tuple(changes),
+        doubtful=doubtful and not free_time,
     )
 
 
-def _from_first_stroke(first: float, end: float, tempo: float | None) -> Rhythm:
+def _from_first_stroke(
+    first: float, end: float, tempo: float | None, metre: Metre | None
+) -> Rhythm:
     period = 60 / (tempo or GUESSED_TEMPO)
     beats = tuple(np.arange(first, max(end, first + period / 2), period).tolist())
-    if tempo is None:
+    if tempo is None and metre is None:
         return Rhythm(GUESSED_TEMPO, beats, (), free_time=True)
-    return Rhythm(tempo, beats, beats[::4])
+    metre = metre or Metre()
+    return Rhythm(tempo or GUESSED_TEMPO, beats, beats[:: metre.beats_per_bar], metre)
 
 
 def _at_known_tempo(times: np.ndarray, tempos: np.ndarray) -> np.ndarray:

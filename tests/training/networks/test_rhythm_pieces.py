@@ -3,8 +3,14 @@ import pytest
 
 from tabbot.inference.arranging.rhythm import heads
 from tabbot.inference.arranging.rhythm.features import FEATURES, frame_features
+from tabbot.inference.music.performance import Note
+from tabbot.inference.music.song import Metre
+from tabbot.training.datasets.mutopia import QUARTER
+from tabbot.training.datasets.take import Annotation
 from tabbot.training.networks.rhythm.clips import FRAMES, HEAD_WEIGHTS, make_clip
-from tabbot.training.networks.rhythm.pieces import random_piece, timed_notes
+from tabbot.training.networks.rhythm.pieces import TimedNotes, random_piece, timed_notes
+from tabbot.training.networks.rhythm.scores import barred
+from tabbot.training.networks.rhythm.splicing import as_line, in_other_metre, spliced_solo
 from tabbot.training.synthesis.composing import compose
 from tabbot.training.synthesis.composing.feels import FEELS
 from tabbot.training.synthesis.composing.timing import Timing
@@ -46,3 +52,23 @@ def test_the_key_changes_no_feature_above_the_bass_strings():
         for up in (24, 29)
     )
     np.testing.assert_allclose(low, high, atol=1e-4)
+
+
+@pytest.mark.parametrize("metre", [None, Metre(3, 4), Metre(5, 4), Metre(7, 8)])
+def test_splicing_leaves_the_notes_of_beat_one_on_beat_one(metre):
+    onsets, rng = np.arange(16) * 2.0, np.random.default_rng(0)
+    notes = np.column_stack([onsets, onsets + 1, np.full(16, 60), np.ones(16)])
+    line = as_line(TimedNotes(notes, np.empty(0), np.arange(64) / 2))
+    piece = in_other_metre(line, metre, rng) if metre else spliced_solo([line], rng)
+    bars = piece.notes[:, 0] * piece.tempo / 60 / piece.metre.beats_per_bar
+    assert len(bars) > 8
+    assert np.abs(bars - bars.round()).max() < 0.03
+
+
+def test_a_score_is_barred_from_its_bass_notes():
+    tune = [(beat, beat + 1, 64) for beat in range(49)]
+    bass = [(beat, beat + 3, 45) for beat in range(1, 49, 3)]
+    notes = (Note(on * QUARTER, off * QUARTER, midi) for on, off, midi in sorted(tune + bass))
+    score = barred(Annotation(tuple(notes)))
+    assert score.metre == Metre(3, 4)
+    assert score.notes[score.notes[:, 2] == 45, 0] == pytest.approx(range(3, 51, 3))

@@ -14,11 +14,12 @@ from tabbot.training.synthesis.piece import Piece
 
 SECONDS = 24
 STYLES = {
-    "strumming": 24, "arpeggio": 11, "fingerpicking": 3, "melody": 35, "ostinato": 11, "riff": 3,
-    "scale_pattern": 7, "lone_strums": 2, "scattered_notes": 1.5,
+    "plain_strumming": 26, "strumming": 8, "arpeggio": 8, "fingerpicking": 2, "melody": 28,
+    "ostinato": 18, "riff": 2, "scale_pattern": 5, "lone_strums": 2, "scattered_notes": 1,
 }  # fmt: skip
 FEELS = {
-    "4/4": 27, "sixteenths": 9, "shuffle": 7, "triplets": 2.5, "3/4": 21, "swung 3/4": 1, "6/8": 21,
+    "4/4": 26, "sixteenths": 13, "shuffle": 12, "triplets": 2, "3/4": 22, "swung 3/4": 0.5,
+    "6/8": 17, "5/4": 3, "7/4": 1, "7/8": 2.5, "5/8": 1,
 }  # fmt: skip
 
 

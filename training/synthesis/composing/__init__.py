@@ -10,6 +10,7 @@ from tabbot.training.synthesis.composing.comping import (
     arpeggio,
     fingerpicking,
     lone_strums,
+    plain_strumming,
     strumming,
 )
 from tabbot.training.synthesis.composing.lines import lick, riff, scattered_notes
@@ -31,7 +32,8 @@ STYLES = {
     bends: 0.07,
     harmonics: 0.035,
 }
-_ONLY_BY_NAME = (arpeggio, melody, ostinato, scale_pattern)  # they add to rhythm, not to sound
+# These add to rhythm, not to sound.
+_ONLY_BY_NAME = (plain_strumming, arpeggio, melody, ostinato, scale_pattern)
 _BY_NAME = {style.__name__: style for style in (*STYLES, *_ONLY_BY_NAME)}
 _LOWERED = ("Drop D", "Half step down", "Whole step down", "Drop C#", "Drop C", "Drop B")
 _EXTENDED = (
@@ -59,7 +61,7 @@ def compose(
     write = _BY_NAME[style] if style else pick_weighted(rng, STYLES)
     if tuning is None:
         tuning = STANDARD_TUNING
-        if write not in (*_CHORDAL, arpeggio) and rng.random() < (
+        if write not in (*_CHORDAL, arpeggio, plain_strumming) and rng.random() < (
             0.25 if write in _LOW_STYLES else 0.04
         ):
             tuning = pick(rng, _EXTENDED)

@@ -12,7 +12,12 @@ from tabbot.training.synthesis.composing.voicings import Voicer, keep_strings, p
 _RINGING = 48  # the last so many notes hold all that can still sound
 
 
-def strumming(song: Song) -> None:
+def plain_strumming(song: Song) -> None:
+    """The common chords of one key, which share notes and ring on, so that changes are faint."""
+    strumming(song, plain=True)
+
+
+def strumming(song: Song, *, plain: bool = False) -> None:
     rng, bar, beat = song.rng, song.slots_per_bar, song.division
     usual, other, variety = _strum_pattern(song), _strum_pattern(song), pick(rng, (0, 0, 0.1, 0.3))
     scratchiness, backbeat = pick(rng, (0, 0, 0, 0.15, 0.4)), rng.random() < 0.08
@@ -24,18 +29,18 @@ def strumming(song: Song) -> None:
     gap = rng.uniform(0.016, 0.04) if song.timing.beginner else log_uniform(rng, 0.002, 0.03)
     gap = min(gap, song.time(2) / (14 if all(mark % 1 == 0 for mark in usual) else 28))
     ring = pick(rng, (9.0, 9.0, 9.0, rng.uniform(0.08, 0.3)))
-    alternates, bass_first = rng.random() < 0.75, rng.random() < 0.2
+    alternates, bass_first = rng.random() < 0.75 or plain, rng.random() < (0.35 if plain else 0.15)
     hand = (
         1 if song.feel.metre.compound and alternates and rng.random() < 0.7 else 2
     )  # slots a swing
     bass_every = bar if song.beats_per_bar % 2 or rng.random() < 0.3 else 2 * beat
     push = beat // 2 if beat % 2 == 0 and rng.random() < 0.1 else 0  # the chord comes this early
     for start, end, chord, frets in _progression(
-        song, ((1,), (1,), (1,), (0.5, 1), (1, 2), (2,)), 0.4
+        song, ((1,), (1,), (1,), (0.5, 1), (1, 2), (2,)), 1 if plain else 0.4
     ):
         first, last = max(start - push, 0), end - push
         song.name_chord(song.time(first), song.time(last), chord)
-        lift = song.time(last) - log_uniform(rng, 0.01, 0.2)
+        lift = song.time(last) - (0 if plain else log_uniform(rng, 0.01, 0.2))
         pattern = other if rng.random() < variety else usual
         later = (line + mark for line in range(start - start % bar, end, bar) for mark in pattern)
         slots = [first, *(slot for slot in later if first < slot < last)]
@@ -58,14 +63,9 @@ def strumming(song: Song) -> None:
 
 def _strum_pattern(song: Song) -> list[float]:
     """A pattern that is taught, or one drawn by lot so that those are not all there is."""
-    rng = song.rng
-    if rng.random() < 0.65:
+    if song.rng.random() < 0.7:
         return song.marks(song.feel.strums)
-    density = rng.uniform(0.15, 0.9)
-    chances = (
-        density if slot % song.division else density + 0.3 for slot in range(song.slots_per_bar)
-    )
-    return [slot for slot, chance in enumerate(chances) if slot == 0 or rng.random() < chance]
+    return song.marks_by_lot(song.rng.uniform(0.15, 0.9))
 
 
 def _progression(
@@ -76,7 +76,9 @@ def _progression(
     grips: Iterator[tuple[Chord, Frets]] = (
         voicer.voice(song.next_chord(diatonic)) for _ in count()
     )
-    if rng.random() < 0.5:
+    if diatonic == 1:
+        voicer.inventiveness, voicer.lowest_strings = 0, None
+    if diatonic == 1 or rng.random() < 0.5:
         grips = cycle(islice(grips, pick(rng, (2, 4, 4, 4, 8))))
     for first, last in song.stretches(pick(rng, paces)):
         yield first, last, *next(grips)

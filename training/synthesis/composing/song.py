@@ -86,6 +86,14 @@ class Song:
         slots = self.slots_per_bar
         return [slots * index / len(pattern) for index, mark in enumerate(pattern) if mark == "x"]
 
+    def marks_by_lot(self, density: float) -> list[float]:
+        """Beat one, other beats more often than not, and `density` of the slots between."""
+        slots = range(self.slots_per_bar)
+        chances = (density + 0.3 * (slot % self.division == 0) for slot in slots)
+        return [
+            slot for slot, chance in enumerate(chances) if not slot or self.rng.random() < chance
+        ]
+
     def stretches(self, bars: Sequence[float]) -> Iterator[tuple[int, int]]:
         """First and last-plus-one slots of stretches of so many bars, until the song is full.
 

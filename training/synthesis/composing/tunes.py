@@ -94,6 +94,8 @@ def ostinato(song: Song) -> None:
     low = _rising(song, scale_box(song, pick(rng, SCALES[:5]), between(rng, 0, 7)))[:7]
     first, bars = song.marks(song.feel.lines), pick(rng, (1, 2, 2))
     second = first if rng.random() < 0.4 else song.marks(song.feel.lines)
+    if rng.random() < 0.5:
+        first, second = (song.marks_by_lot(rng.uniform(0.4, 0.7)) for _ in range(2))
     slots = [*first, *(bar + mark for mark in second)] if bars == 2 else first
     power, pedal, holds = rng.random() < 0.4, pick(rng, (0, 0.3, 0.7)), rng.uniform(0.5, 1)
     places = [

@@ -6,11 +6,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tabbot.inference.arranging.arrange import arrange
 from tabbot.inference.arranging.rhythm import find_rhythm
+from tabbot.inference.corrections import move_beat_one, set_metre
 from tabbot.inference.errors import OptionError
 from tabbot.inference.music.measures import distance_to_nearest
-from tabbot.inference.music.performance import Pulse
+from tabbot.inference.music.performance import Note, Pulse
 from tabbot.inference.music.song import Metre
+from tabbot.inference.notation import build_score
 from tests.inference.arranging.rhythm.playing import (
     C_MAJOR,
     D_MAJOR,
@@ -128,3 +131,62 @@ def test_any_notes_give_rising_beats_inside_the_take(gaps, tempo):
     assert all(a < b for a, b in pairwise(rhythm.beats))
     assert heard.start <= rhythm.beats[0] <= rhythm.beats[-1] <= heard.end
     assert set(rhythm.downbeats) <= set(rhythm.beats)
+
+
+def tune(text, tempo):
+    """Notes as MIDI pitch and length in beats, from one second on."""
+    pitches, lengths = np.array([one.split(":") for one in text.split()], float).T
+    onsets = 1 + (lengths.cumsum() - lengths) * 60 / tempo
+    rows = zip(onsets, lengths * 60 / tempo, pitches, strict=True)
+    return performance([Note(on, on + length, int(midi)) for on, length, midi in rows])
+
+
+def test_a_waltz_tune_starts_on_its_pickup():
+    phrase = "55:1 60:1.5 62:.5 64:1 65:2 64:1 62:1 60:1 59:1 60:2 "
+    answer = "64:1 67:1.5 65:.5 64:1 62:2 60:1 59:1 57:1 59:1 55:2 "
+    rhythm = find_rhythm(tune(phrase + answer + phrase, 112))
+    assert rhythm.metre == Metre(3, 4)
+    assert share_found(click(112, 36)[1::3], rhythm.downbeats) == 1
+
+
+def test_running_notes_in_groups_of_three_are_triplets():
+    scale = [57, 59, 60, 62, 64, 65, 67, 69, 71, 72]
+    text = " ".join(f"{scale[first + step]}:{1 / 3}" for first in range(8) for step in range(3))
+    assert find_rhythm(tune(f"{text} {text} {text}", 84)).tempo == pytest.approx(84, rel=0.02)
+
+
+def test_a_new_tempo_without_a_pause_is_marked_on_its_bar():
+    beats = np.append(click(92, 20), click(128, 24, start=1 + 20 * 60 / 92)[1:])
+    rhythm = find_rhythm(performance(strummed(beats)))
+    (change,) = rhythm.changes
+    assert (rhythm.tempo, change.tempo) == pytest.approx((92, 128), rel=0.02)
+    assert change.time == pytest.approx(beats[20], abs=0.07)
+
+
+@pytest.mark.parametrize(
+    ("metre", "tempo", "pattern"),
+    [
+        ("5/4", 126, (0, 1, 1.5, 2.5, 3, 4)),
+        ("7/8", 250, (0, 2, 4, 5, 6)),
+        ("2/4", 100, (0, 1, 1.5)),
+    ],
+)
+def test_a_given_metre_has_its_bar_lines_found_and_they_can_still_be_moved(metre, tempo, pattern):
+    length = int(metre[0])
+    beats = click(tempo, 13 * length)
+    late_start = [n for n in strummed(beats, pattern, length) if n.onset >= beats[length - 1]]
+    take = set_metre(arrange(performance(late_start)), metre)
+    assert take.rhythm.tempo == pytest.approx(tempo, rel=0.02)
+    assert share_found(beats[length::length], take.rhythm.downbeats) == 1
+    moved = move_beat_one(take, 1).rhythm
+    assert share_found(beats[length + 1 :: length], moved.downbeats) == 1
+
+
+def test_bars_that_are_a_guess_say_so_until_beat_one_is_moved():
+    def says_so(take):
+        return any("guess" in remark for remark in build_score(take).remarks)
+
+    even = arrange(tune("60:1 " * 40, 110))
+    assert says_so(even)
+    assert not says_so(move_beat_one(even, 1))
+    assert not says_so(arrange(performance(strummed(click(104, 32)))))
