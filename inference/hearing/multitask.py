@@ -20,7 +20,9 @@ from tabbot.inference.music.instrument import Instrument
 from tabbot.inference.music.performance import HeardPart, Note, Performance
 
 _TOLERATED_CENTS = 10  # the network is trained to ignore this much
-_CONVINCING_SHARE = 0.3  # of the time that anything is heard
+_LONE_SECONDS = 3.5
+_LONE_SHARE = 0.3  # of the time that anything is heard
+_CONVINCING_SECONDS = 7.0  # of notes sounding, summed over the strings
 
 
 def hear(
@@ -80,7 +82,7 @@ def _is_playing(
     best = max((note.confidence for note in notes), default=0)
     if best > thresholds["certain_guitar"]:
         return True
-    sounding = sum(note.offset - note.onset for note in notes)
-    return best > thresholds["likely_guitar"] and sounding >= _CONVINCING_SHARE * loud_seconds(
-        samples
-    )
+    sounding, loud = sum(note.offset - note.onset for note in notes), loud_seconds(samples)
+    # A lone stroke may be doubtful too, but several seconds of playing would hold a certain note.
+    lone = loud < _LONE_SECONDS and sounding >= _LONE_SHARE * loud
+    return best > thresholds["likely_guitar"] and (lone or sounding > _CONVINCING_SECONDS)

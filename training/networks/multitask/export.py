@@ -26,7 +26,7 @@ THRESHOLDS = {
     "onset": 0.55,
     "sure_onset": 0.7,
     "likely_guitar": 0.7,
-    "certain_guitar": 0.96,
+    "certain_guitar": 0.97,
     "sounding": 0.4,
     "dead_note": 0.7,
     "slide": 0.7,
@@ -41,7 +41,7 @@ THRESHOLDS = {
     "other": 0.8,
     "low_bass": 0.78,
     "high_bass": 0.9,
-    "ukulele": 0.65,
+    "ukulele": 0.55,
     "chord_change": 16.0,
     "slash": 0.95,
     # Prior odds: of no chord where notes ring together, and of qualities, as thirds can be faint.
