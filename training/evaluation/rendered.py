@@ -17,11 +17,11 @@ from tabbot.inference.music.transcription import Transcription
 from tabbot.inference.music.tuning import TUNINGS
 from tabbot.training.evaluation.metrics import NoteScores, Tally, match
 from tabbot.training.evaluation.takes import heard_validation_takes
-from tabbot.training.synthesis.composing import compose
+from tabbot.training.synthesis.composing import compose, compose_for_bass, compose_for_ukulele
 from tabbot.training.synthesis.corpus import Corpus, Kind
 from tabbot.training.synthesis.labelling import piece_from
 from tabbot.training.synthesis.piece import Piece, PlayedNote
-from tabbot.training.synthesis.rendering import effects, render
+from tabbot.training.synthesis.rendering import any_instrument, effects, render
 from tabbot.training.synthesis.rendering.modelled import ModelledGuitar
 from tabbot.training.synthesis.rendering.sampled import SampledGuitar
 
@@ -56,7 +56,30 @@ def report(data: Path, model: Model, corpus: Corpus) -> dict[str, float]:
             low = [note for note in _pitched(piece) if note.midi < _LOW_E]
             found.add(len(match(low, result.notes if result else ())), len(low), 0)
         figures[f"{name} riffs: notes below E2 found"] = found.recall
-    return figures | {"lone strums named exactly": _named_exactly(model, corpus)}
+    figures["lone strums named exactly"] = _named_exactly(model, corpus)
+    return figures | _other_instruments(model, corpus)
+
+
+def _other_instruments(model: Model, corpus: Corpus) -> dict[str, float]:
+    """No ukulele's samples are held out, so all of those are modelled."""
+    figures = {}
+    for name, write in (("bass", compose_for_bass), ("ukulele", compose_for_ukulele)):
+        scores, named = NoteScores(), 0
+        for number in range(_CLIPS):
+            rng = np.random.default_rng(number)
+            piece = write(rng, _SECONDS).cropped(-0.2, _SECONDS - 0.2)
+            result = _heard(model, render(piece, any_instrument(name, corpus, rng), _SECONDS, rng))
+            scores.add(_pitched(piece), result.notes if result else ())
+            named += bool(result and result.instrument == name)
+        figures |= {f"{name}: onset F1": scores.onsets.f1, f"{name}: named right": named / _CLIPS}
+    return figures
+
+
+def _heard(model: Model, audio: np.ndarray) -> Transcription | None:
+    try:
+        return arrange(model.hear(Audio(audio)))
+    except NoGuitarError:
+        return None
 
 
 def _takes(
@@ -71,10 +94,7 @@ def _takes(
         audio = render(piece, guitar, _SECONDS, rng)
         if style == "riff" and number % 2:
             audio = effects.amplifier(audio, rng, rng.uniform(3, 25))
-        try:
-            yield piece, arrange(model.hear(Audio(audio)))
-        except NoGuitarError:
-            yield piece, None
+        yield piece, _heard(model, audio)
 
 
 def _is_sampled(number: int) -> bool:
