@@ -62,7 +62,7 @@ def report(data: Path, model: Model, corpus: Corpus) -> dict[str, float]:
 
 def _other_instruments(model: Model, corpus: Corpus) -> dict[str, float]:
     """No ukulele's samples are held out, so all of those are modelled."""
-    figures = {}
+    figures: dict[str, float] = {}
     for name, write in (("bass", compose_for_bass), ("ukulele", compose_for_ukulele)):
         scores, named = NoteScores(), 0
         for number in range(_CLIPS):
