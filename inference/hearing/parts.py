@@ -40,7 +40,8 @@ def split_parts(
     players = chances[:, [_GUITAR, _BASS, _OTHER]]
     players[:, 0] += chances[:, _UKULELE]
     present = _players_present(notes, players[: len(notes)], thresholds)
-    players[:, 2] *= players[:, 2] > thresholds["sure_source"]  # a doubtful note is kept
+    if present[0]:  # among keys, a guitar's notes are as often misjudged as the keys' are caught
+        players[:, 0] += players[:, 2]
     owners = np.where(present, players, -1).argmax(axis=1)
     for player in np.flatnonzero(present[:2]):
         own, faint = np.split(owners == player, [len(notes)])
@@ -79,7 +80,7 @@ def _players_present(
     below_guitars = np.mean(midi < _LOWEST_GUITAR) > _STRAY_SHARE
     beyond_doubt = len(notes) >= _FEWEST_NOTES and mean[1] > thresholds["high_bass"]
     bass = beyond_doubt or (below_guitars and mean[1] > thresholds["low_bass"])
-    return np.array([not bass, bass, present[0] and present[2]])
+    return np.array([not bass, bass, False])
 
 
 def _is_accompanied(notes: Sequence[Note], bass: np.ndarray) -> bool:

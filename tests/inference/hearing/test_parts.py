@@ -25,12 +25,13 @@ def counts(*players):
     return [(part.instrument, len(part.notes)) for part in parts(*players)]
 
 
-def test_a_band_is_split_and_its_keys_are_left_out():
+def test_a_band_is_split_and_its_keys_stay_out_of_the_bass():
     guitar, bass, keys = {"guitar": 0.97}, {"bass": 0.97}, {"other": 0.97}
-    band = (20, 33, bass), (30, 60, guitar), (20, 70, keys)
-    first, second = parts(*band, faint=[(35, bass), (72, keys)])
-    assert counts(*band) == [("guitar", 30), ("bass", 20)]
-    assert (first.faint_onsets, [onset.midi for onset in second.faint_onsets]) == ((), [35])
+    assert counts((20, 33, bass), (20, 70, keys)) == [("bass", 20)]
+    first, second = parts((20, 33, bass), (30, 60, guitar), faint=[(35, bass), (72, guitar)])
+    assert (len(first.notes), len(second.notes)) == (30, 20)
+    assert [onset.midi for onset in (*first.faint_onsets, *second.faint_onsets)] == [72, 35]
+    assert len(second.faint_onsets) == 1
     assert first.notes[0].string_evidence == EVIDENCE
     assert second.notes[0].string_evidence == ()
 

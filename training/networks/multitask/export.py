@@ -28,10 +28,10 @@ THRESHOLDS = {
     "likely_guitar": 0.7,
     "certain_guitar": 0.97,
     "sounding": 0.4,
-    "dead_note": 0.7,
-    "slide": 0.7,
+    "dead_note": 0.5,
+    "slide": 0.5,
     "legato": 0.5,
-    "vibrato": 0.6,
+    "vibrato": 0.45,
     "palm_mute": 0.7,
     "harmonic": 0.5,
     "string_trust": 0.75,  # the power that tames the network on guitars that it has not heard
