@@ -96,12 +96,21 @@ def damage_reported() -> Iterator[None]:
         raise AudioError(UNREADABLE) from error
 
 
+@contextmanager
+def _false_sizes_reported() -> Iterator[None]:
+    """True headers and packets are small, so one that FFmpeg has no room for is damaged."""
+    try:
+        yield
+    except av.error.MemoryError as error:
+        raise AudioError(UNREADABLE) from error
+
+
 class _Stream:
     """One pass over an audio stream of an unchained file."""
 
     def __init__(self, file: BinaryIO, rank: int) -> None:
         file.seek(0)
-        with damage_reported():
+        with damage_reported(), _false_sizes_reported():
             self._container = av.open(file, "r", container_options=_OPTIONS, **_ANY_TAGS)
         streams = self._container.streams
         if not streams.audio:
@@ -185,9 +194,8 @@ class _Stream:
 
     def _packets(self) -> Iterator[av.Packet]:
         try:
-            yield from self._container.demux(self._stream)
-        except MemoryError:
-            raise
+            with _false_sizes_reported():
+                yield from self._container.demux(self._stream)
         except (av.FFmpegError, OSError, ValueError, IndexError):
             # A cut-off file keeps what it has. PyAV raises IndexError if damage invents a stream.
             return
