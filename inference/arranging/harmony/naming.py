@@ -19,6 +19,7 @@ from tabbot.inference.music.viterbi import steadiest_choices
 
 EARLY = 0.1  # seconds by which a strum may start before its chord
 BASS_REGISTER = 53  # MIDI; a lowest note from here up may be only the edge of a partial strum
+_OPEN_D = 50  # an upstroke seldom reaches lower
 _LONGEST_STROKE = 1.0  # seconds for which one stroke counts
 _OVERLAP = 0.08  # seconds by which the notes of a line may run together
 
@@ -78,6 +79,13 @@ def strokes_of(notes: Sequence[Note]) -> Strokes:
             until = max(bisect_left(onsets, note.offset - _OVERLAP), row + 1)
             struck_at[row:until, note.midi % 12] = row
     pitches = [sorted(notes[index].midi for index in group) for group in groups]
+    for row in range(1, len(groups)):
+        # An upstroke misses the bass strings, but while they ring it is the same grip.
+        grip = pitches[row - 1]
+        partial = len(pitches[row]) > 2 and set(pitches[row]) < set(grip)
+        if partial and pitches[row][0] >= _OPEN_D and struck_at[row, grip[0] % 12] >= 0:
+            pitches[row] = sorted({grip[0], *pitches[row]})
+            struck_at[row, grip[0] % 12] = row
     end = max((note.offset for note in notes), default=0)
     struck = (struck_at == np.arange(len(groups))[:, None]).astype(float)
     power_root = np.array([_power_root(stroke) for stroke in pitches], int)

@@ -31,6 +31,16 @@ def test_names_follow_the_notes(heard, named):
     assert names(arrange(strummed(heard), tempo=120)) == named
 
 
+def test_upstrokes_that_miss_a_ringing_bass_do_not_hide_it():
+    heard = strummed("G=320003 G=x20003 C=x32010")
+    bass = [n for n in heard.notes if n.midi == 47 and heard.chords[1].start <= n.onset + 0.1]
+    held = [replace(bass[0], offset=bass[-1].offset)]
+    notes = sorted([n for n in heard.notes if n not in bass] + held, key=lambda n: n.onset)
+    heard = replace(heard, parts=(replace(heard.parts[0], notes=tuple(notes)),))
+    assert len(bass) > 1
+    assert names(arrange(heard, tempo=120)) == "G G/B C"
+
+
 def test_in_a_band_the_guitar_is_only_part_of_the_chord():
     assert names(arrange(replace(strummed("Em=x799xx G=355xxx"), ensemble=True))) == "Em G"
 
