@@ -4,11 +4,12 @@ import numpy as np
 import onnx
 import pytest
 
+from benchmarks.environments import ROOT
 from tabbot.inference.hearing import heads
 from tabbot.inference.hearing.model import load_model
 from tabbot.inference.hearing.runtime import FLOAT_GRAPH_KEY, unpacked
 from tabbot.inference.music.constants import HOP, SAMPLE_RATE
-from tabbot.models import DEFAULT_MODEL, MODEL_FOLDER
+from tabbot.models import DEFAULT_MODEL
 from tabbot.training.networks.multitask import frontend
 from tabbot.training.networks.multitask.blend import blend
 from tabbot.training.networks.multitask.fast_gradients import speed_up_gradients
@@ -32,7 +33,7 @@ def test_the_front_end_is_librosas_wavelets_as_a_matrix_product():
 
 def test_the_shipped_weights_are_the_shipped_model_in_the_form_that_trains():
     network = build_network(samples=AUDIO.shape[1])
-    network.load_weights(MODEL_FOLDER / "default.weights.h5")
+    network.load_weights(ROOT / "models/default.weights.h5")
     speed_up_gradients(network)
     metadata = {entry.key: entry.value for entry in onnx.load(DEFAULT_MODEL).metadata_props}
     served = load_model(unpacked(metadata[FLOAT_GRAPH_KEY])).session.run(
