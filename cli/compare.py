@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from tabbot.cli.destinations import STANDARD_STREAM, Destination
 from tabbot.cli.file_names import expanded, format_named_by
+from tabbot.cli.hearing_options import add_hearing_options
 from tabbot.cli.inputs import Inputs, source_of, title_of
 from tabbot.inference.corrections import set_instrument
 from tabbot.inference.errors import OptionError, TabbotError
@@ -39,9 +40,7 @@ def _parser() -> argparse.ArgumentParser:
     add("-o", "--output", metavar="PATH", help="a file, a folder, or - for stdout")
     add("--width", type=int, default=WIDE_WIDTH, metavar="N", help="of text (%(default)s)")
     add("--instrument", metavar="NAME", help="the reference's part: guitar, bass or ukulele")
-    add("--max-length", default="15:00", metavar="T", help="refuse more than this (%(default)s)")
-    add("--model", metavar="PATH", help="an ONNX file, or paper for the bundled baseline")
-    add("--device", choices=("auto", "cpu"), default="auto", help="auto uses CUDA if it loads")
+    add_hearing_options(add)
     return parser
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from tabbot.cli.batch import Batch, Correction
 from tabbot.cli.destinations import STANDARD_STREAM, Destination
 from tabbot.cli.file_names import expanded, format_named_by
+from tabbot.cli.hearing_options import add_hearing_options
 from tabbot.cli.inputs import Inputs
 from tabbot.inference import corrections
 from tabbot.inference.arranging.rhythm.edits import check_tempo
@@ -77,9 +78,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--tempo", type=float, metavar="BPM", help="worked out if left out")
     add("--start", default="0", metavar="T", help="skip to a time such as 83.5 or 1:23.5")
     add("--end", metavar="T", help="stop at this time")
-    add("--max-length", default="15:00", metavar="T", help="refuse more than this (%(default)s)")
-    add("--model", metavar="PATH", help="an ONNX file, or paper for the bundled baseline")
-    add("--device", choices=("auto", "cpu"), default="auto", help="auto uses CUDA if it loads")
+    add_hearing_options(add)
 
     add = parser.add_argument_group("corrections").add_argument
     add("--halve-tempo", action="store_true", help="count the same music half as fast")
