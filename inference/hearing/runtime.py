@@ -7,7 +7,6 @@ import sys
 import zlib
 from collections.abc import Mapping, Sequence
 from contextlib import redirect_stdout
-from functools import cached_property
 from pathlib import Path
 from time import monotonic
 from typing import Any, Literal
@@ -44,7 +43,7 @@ class Session:
     """A graph on the GPU, with the CPU standing in while that fails."""
 
     def __init__(self, source: Path | bytes, device: Device = "auto") -> None:
-        self._source = source
+        self._cpu = _on_cpu(source)
         self.metadata: dict[str, str] = self._cpu.get_modelmeta().custom_metadata_map
         float_graph = self.metadata.pop(FLOAT_GRAPH_KEY, None)
         self._gpu = None
@@ -68,14 +67,6 @@ class Session:
             self._gpu_rests_until = monotonic() + _GPU_REST
             return results
 
-    @cached_property
-    def _cpu(self) -> onnxruntime.InferenceSession:
-        try:
-            return _load(self._source, [CPU])
-        except Exception as error:
-            _raise_if_out_of_memory(error)
-            raise ModelError("That file is not an ONNX model that can be loaded.") from error
-
     def _run_on_cpu(
         self, outputs: Sequence[str] | None, inputs: Mapping[str, np.ndarray]
     ) -> list[Any]:
@@ -97,6 +88,14 @@ def packed(graph: bytes) -> str:
 
 def unpacked(text: str) -> bytes:
     return zlib.decompress(base64.b64decode(text))
+
+
+def _on_cpu(source: Path | bytes) -> onnxruntime.InferenceSession:
+    try:
+        return _load(source, [CPU])
+    except Exception as error:
+        _raise_if_out_of_memory(error)
+        raise ModelError("That file is not an ONNX model that can be loaded.") from error
 
 
 def _on_gpu(source: Path | bytes) -> onnxruntime.InferenceSession | None:
