@@ -5,15 +5,16 @@ import numpy as np
 from tabbot.inference.music.constants import SAMPLE_RATE
 
 _BLOCK = 2048
-_IGNORED_BLOCKS = 4  # about 0.4 s, so that a bang does not set the level
+# The fifth loudest block sets the level, so that a bang does not. The louder ones bound it, so
+# that the silence around one short note does not either.
+_SHARES = 10 ** (np.array([-20, -12, -6, -3, 0]) / 10)
 _FLOOR = 1e-7
 
 
 def playing_level(samples: np.ndarray) -> float:
     """RMS of the loudest stretch, unmoved by silences and by short bangs."""
-    powers = np.sort(_block_powers(samples))[::-1]
-    audible = int(np.count_nonzero(powers > powers[0] * 1e-7))
-    return max(float(np.sqrt(powers[min(_IGNORED_BLOCKS, audible // 2)])), _FLOOR)
+    loudest = np.sort(_block_powers(samples))[::-1][: len(_SHARES)]
+    return max(float(np.sqrt(np.max(loudest * _SHARES[: len(loudest)]))), _FLOOR)
 
 
 def loud_seconds(samples: np.ndarray) -> float:
