@@ -7,7 +7,7 @@ from tabbot.inference.music.constants import SAMPLE_RATE
 _BLOCK = 2048
 # The fifth loudest block sets the level, so that a bang does not. The louder ones bound it, so
 # that the silence around one short note does not either.
-_SHARES = 10 ** (np.array([-20, -12, -6, -3, 0]) / 10)
+_SHARES = 10 ** (np.array([-30, -24, -6, -3, 0]) / 10)
 _FLOOR = 1e-7
 
 
