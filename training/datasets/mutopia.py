@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
+from tabbot.inference.music.constants import STANDARD_TUNING
 from tabbot.inference.music.performance import Note
 from tabbot.training.datasets.take import Annotation, Split, Take
 
@@ -19,4 +20,6 @@ def takes(data: Path) -> Iterator[Take]:
         rows = sorted(score["notes"])[:_MOST_NOTES]
         notes = (Note(on * QUARTER, off * QUARTER, midi, 1.0, ()) for on, off, midi, _ in rows)
         licence = "public domain or CC BY 3.0"
-        yield Take(score["name"], Split.TRAINING, licence, Annotation(tuple(notes)))
+        lowest = min(STANDARD_TUNING[0], *(row[2] for row in rows))  # a few are in drop D
+        annotation = Annotation(tuple(notes), tuning=(lowest, *STANDARD_TUNING[1:]))
+        yield Take(score["name"], Split.TRAINING, licence, annotation)

@@ -42,7 +42,9 @@ def with_likely_strings(annotation: Annotation) -> Annotation:
     tuning = annotation.tuning
 
     def nearest(midi: int) -> int:
-        return len(tuning) - tuning.index(max(pitch for pitch in tuning if pitch <= midi))
+        return len(tuning) - tuning.index(
+            max((p for p in tuning if p <= midi), default=min(tuning))
+        )
 
     pairs = zip(annotation.notes, fingered(annotation), strict=True)
     notes = (replace(n, string=n.string or guess.string or nearest(n.midi)) for n, guess in pairs)

@@ -23,6 +23,7 @@ _INDEX, _PIECES = "index.json", "pieces.json"
 class Kind(StrEnum):
     TAKE = "take"  # grouped by annotation name
     REBUILT_TAKE = "rebuilt_take"
+    MODEL_LABELLED_TAKE = "model_labelled_take"
     GUITAR = "guitar"  # single notes, grouped by instrument, as are the next eight
     HAMMER_ON = "hammer_on"
     PALM_MUTE = "palm_mute"
@@ -45,6 +46,7 @@ class Kind(StrEnum):
 
 
 _EXACT = (Kind.AMP, Kind.CABINET)  # stored as they are
+_COMPRESSION = {Kind.TAKE: 0.2, Kind.MODEL_LABELLED_TAKE: 0.3, Kind.GUITAR: 0.55}
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,7 +125,7 @@ def _encode(sound: Sound) -> bytes:
     if sound.entry.kind in _EXACT:
         return sound.samples.astype("<f4").tobytes()
     samples = sound.samples * (0.9 / np.abs(sound.samples).max())
-    compression = {Kind.TAKE: 0.2, Kind.GUITAR: 0.55}.get(sound.entry.kind, 0.75)
+    compression = _COMPRESSION.get(sound.entry.kind, 0.75)
     content = io.BytesIO()
     with soundfile.SoundFile(
         content, "w", SAMPLE_RATE, 1, format="OGG", compression_level=compression

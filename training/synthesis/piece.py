@@ -36,6 +36,7 @@ class PlayedNote:
     bend: Bend | None = None
     dead: bool = False
     beat: float | None = None  # on which it is written, counted from the piece's first
+    sure: bool = True  # False where a model's label may or may not be a note
 
 
 @dataclass(slots=True)

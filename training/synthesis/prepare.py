@@ -17,6 +17,7 @@ from tabbot.training.synthesis.corpus import Entry, Kind, Sound, write_corpus
 from tabbot.training.synthesis.labelling import TrainingTake, training_takes
 from tabbot.training.synthesis.partials import measure_string
 from tabbot.training.synthesis.rendering.captures import read_capture
+from tabbot.training.synthesis.self_labels import model_labelled
 from tabbot.training.synthesis.soundfonts import soundfont_notes
 
 _HOLD_OUT_EVERY = 6
@@ -47,6 +48,7 @@ _GUITAR_WORDS = ("driven", "nylon", "electric")  # in a guitar's family or name;
 # General MIDI numbers, by the start of a drum's technique
 _DRUMS = {"kdrum": 36, "snare": 38, "hihatc": 42, "hihato": 46, "tom": 45, "crash": 49, "ride": 51}
 _UNMEASURED = 1e-4  # a usual stiffness
+_OWN_TRUST = 0.3  # in the model's own choice of string
 _LONGEST_SAMPLE = 4 * SAMPLE_RATE
 
 
@@ -63,7 +65,13 @@ def prepare(
     """
     sets = sets or ["guitarset", *["mutopia"] * any(mutopia.takes(data))]
     takes = list(training_takes(data, sets))
+    pieces, playing = {take.name: take.piece for take in takes}, []
+    for name, piece, samples in model_labelled(data / "playing"):
+        pieces[name] = piece
+        entry = Entry(Kind.MODEL_LABELLED_TAKE, name, string_trust=_OWN_TRUST, harmony=False)
+        playing.append(Sound(entry, samples))
     sounds = chain(
+        playing,
         (Sound(_take_entry(take), take.audio()) for take in takes if take.audio),
         _sampled_notes(data / "notes/index.csv"),
         _sampled_notes(data / "samples/index.csv"),
@@ -72,7 +80,7 @@ def prepare(
         *map(soundfont_notes, soundfonts),
     )
     audible = (_measured(sound) for sound in sounds if np.any(sound.samples))
-    return write_corpus(output, {take.name: take.piece for take in takes}, audible)
+    return write_corpus(output, pieces, audible)
 
 
 def read_sound(path: Path) -> np.ndarray:

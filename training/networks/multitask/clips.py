@@ -12,8 +12,13 @@ from tabbot.inference.music.constants import SAMPLE_RATE, STANDARD_TUNING, STRIN
 from tabbot.inference.music.performance import SLURS, Technique
 from tabbot.training.networks.multitask.targets import CLIP_SAMPLES, Labels, draw_targets
 from tabbot.training.synthesis.chance import Rng, between, log_uniform, pick, pick_weighted
-from tabbot.training.synthesis.composing import compose, compose_for_bass, compose_for_ukulele
-from tabbot.training.synthesis.composing.bass import bass_line
+from tabbot.training.synthesis.composing import (
+    EXTENDED_TUNINGS,
+    compose,
+    compose_for_bass,
+    compose_for_ukulele,
+)
+from tabbot.training.synthesis.composing.bass import bass_line, doubling
 from tabbot.training.synthesis.composing.lines import slur
 from tabbot.training.synthesis.corpus import Corpus, Kind, Sound
 from tabbot.training.synthesis.piece import Piece, PlayedNote
@@ -35,19 +40,21 @@ from tabbot.training.synthesis.rendering.filters import (
 SECONDS = CLIP_SAMPLES / SAMPLE_RATE
 _RARE_STYLES = ("harmonics", "legato_run", "tremolo")  # need more clips than their share of music
 _SOURCES: dict[str | None, float] = {
-    Kind.TAKE: 0.09,
+    Kind.TAKE: 0.11,
     Kind.REBUILT_TAKE: 0.1,
-    "annotated": 0.19,
-    "composed": 0.29,
+    Kind.MODEL_LABELLED_TAKE: 0.06,
+    "annotated": 0.2,
+    "composed": 0.24,
     **dict.fromkeys(_RARE_STYLES, 0.018),
-    "chugs": 0.04,
+    "chugs": 0.012,
+    "low_strings": 0.02,
     "bass": 0.08,
     "ukulele": 0.035,
     "backing": 0.025,
     "other": 0.06,
     None: 0.06,
 }
-_BAND_SHARE = 0.25
+_BAND_SHARE = 0.32
 _OVERDUB_SHARE = 0.15
 _MUTED = frozenset({Technique.PALM_MUTE})
 _DETUNE_CENTS = 9  # serving corrects larger offsets before the network hears them
@@ -93,7 +100,7 @@ def make_clip(corpus: Corpus, rng: Rng) -> Clip:
     guitar_leads = lead.piece.instrument == "guitar" and source is not None
     if source == "backing" or (guitar_leads and lead.piece.beats and rng.random() < _BAND_SHARE):
         others, band = _band(lead.piece, corpus, rng)
-        audio = effects.at_unit_level(audio + band * np.float32(gain_of(rng.uniform(-5, 9))))
+        audio = effects.at_unit_level(audio + band * np.float32(gain_of(rng.triangular(-9, 2, 15))))
     elif source == "bass" and rng.random() < 0.3:
         audio = _joined(
             audio, accompaniment.drums(lead.piece, len(audio), rng, corpus), rng, -10, 3
@@ -112,15 +119,17 @@ def _lead(source: str | None, corpus: Corpus, rng: Rng) -> Track:
         labels, audio = _recorded(corpus.group(source, rng)[0], corpus, rng)
         if rng.random() < _OVERDUB_SHARE:
             audio = _overdubbed(audio, labels.piece, corpus, rng)
-        return labels, _through_pedals(audio, rng, corpus, 0.45)
+        return labels, _through_pedals(audio, rng, corpus, 0.55)
     if source == "bass":
-        return _rendered(_composed(compose_for_bass, rng), corpus, rng)
+        return _bass(_composed(compose_for_bass, rng), corpus, rng)
     if source == "ukulele":
         return _rendered(_composed(compose_for_ukulele, rng), corpus, rng)
     if source == "chugs":
         piece = _chugs(rng)
         dry = render(piece, any_instrument("guitar", corpus, rng), SECONDS, rng, corpus=corpus)
         return Labels(piece, strings=0.2), effects.real_amplifier(dry, rng, corpus, boosted=0.9)
+    if source == "low_strings":
+        return _rendered(_low_strings(rng), corpus, rng)
     write = partial(compose, style=source if source in _RARE_STYLES else None)
     annotated = source == "annotated" and bool(corpus.pieces)
     piece = _annotated(corpus, rng) if annotated else _composed(write, rng)
@@ -163,6 +172,19 @@ def _chugs(rng: Rng) -> Piece:
     return piece.cropped(0, SECONDS)
 
 
+def _low_strings(rng: Rng) -> Piece:
+    """A few notes in a bass's range, where only the sound says that it is a guitar."""
+    tuning = pick(rng, EXTENDED_TUNINGS)
+    piece, onset = Piece(tuning=tuning), rng.uniform(0.1, 3)
+    for _ in range(pick(rng, (1, 1, 3, 20))):
+        string, end = len(tuning) - pick(rng, (0, 0, 1)), onset + log_uniform(rng, 0.15, 2.5)
+        piece.notes.append(PlayedNote(onset, end, tuning[-string] + between(rng, 0, 7), string))
+        onset = end + rng.uniform(0, 0.4)
+    if rng.random() < 0.35:
+        _mute(piece)
+    return piece.cropped(0, SECONDS)
+
+
 def _mute(piece: Piece) -> None:
     """Lines on any string can be palm-muted, not only riffs on the low ones."""
     for note in piece.notes:
@@ -177,6 +199,14 @@ def _rendered(piece: Piece, corpus: Corpus, rng: Rng) -> Track:
     if piece.instrument == "guitar" and any(Technique.PALM_MUTE in n.marks for n in piece.notes):
         amped *= 1.4
     return Labels(piece, guitar.string_trust), _through_pedals(audio, rng, corpus, amped)
+
+
+def _bass(piece: Piece, corpus: Corpus, rng: Rng) -> Track:
+    """On records a bass is often dark and compressed, which leaves little of its attack."""
+    labels, audio = _rendered(piece, corpus, rng)
+    if rng.random() < 0.4:
+        audio = filtered(audio, 1 / np.hypot(1, (CURVE_HERTZ / log_uniform(rng, 200, 1200)) ** 2))
+    return labels, effects.gain_control(audio, rng) if rng.random() < 0.3 else audio
 
 
 def _not_fretted(piece: Piece, corpus: Corpus, rng: Rng, *, alone: bool) -> Track:
@@ -194,7 +224,8 @@ def _not_fretted(piece: Piece, corpus: Corpus, rng: Rng, *, alone: bool) -> Trac
 
 def _band(piece: Piece, corpus: Corpus, rng: Rng) -> tuple[list[Labels], np.ndarray]:
     """Some of drums, bass, keys and a singer, at unit level."""
-    tracks = [_rendered(bass_line(piece, rng), corpus, rng)] if rng.random() < 0.9 else []
+    line = doubling if piece.chords and piece.notes and rng.random() < 0.25 else bass_line
+    tracks = [_bass(line(piece, rng), corpus, rng)] if rng.random() < 0.9 else []
     if rng.random() < 0.35:
         tracks.append(_not_fretted(piece, corpus, rng, alone=False))
     sounds = [sound for _, sound in tracks]
@@ -203,7 +234,7 @@ def _band(piece: Piece, corpus: Corpus, rng: Rng) -> tuple[list[Labels], np.ndar
             sounds.append(player(piece, CLIP_SAMPLES, rng, corpus))
     mix = np.zeros(CLIP_SAMPLES, np.float32)
     for sound in sounds:
-        mix = _joined(mix, sound, rng, -4, 4)
+        mix = _joined(mix, sound, rng, -5, 5)
     return [labels for labels, _ in tracks], effects.at_unit_level(mix)
 
 
@@ -240,7 +271,8 @@ def _overdubbed(audio: np.ndarray, piece: Piece, corpus: Corpus, rng: Rng) -> np
 
 
 def _annotated(corpus: Corpus, rng: Rng) -> Piece:
-    whole = pick(rng, [piece for piece in corpus.pieces.values() if piece.notes])
+    unwritten = {takes[0].entry.group for takes in corpus.groups.get(Kind.MODEL_LABELLED_TAKE, [])}
+    whole = pick(rng, [p for name, p in corpus.pieces.items() if p.notes and name not in unwritten])
     stretch = log_uniform(rng, 0.8, 1.45)
     start = rng.uniform(-2, max(0, whole.notes[-1].offset + 2 - SECONDS / stretch))
     piece = whole.cropped(start, SECONDS, stretch)
@@ -301,7 +333,7 @@ def _through_pedals(audio: np.ndarray, rng: Rng, corpus: Corpus, amped: float) -
             audio = effects.amplifier(audio, rng, log_uniform(rng, 0.8, 50))
     if rng.random() < 0.04:
         audio = effects.chorus(audio, rng)
-    if rng.random() < 0.06:
+    if rng.random() < 0.08:
         audio = effects.delay(audio, rng)
     return audio
 

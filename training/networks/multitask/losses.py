@@ -38,7 +38,7 @@ def note_loss(packed: Tensor, output: Tensor) -> Tensor:
     bend = ops.cast(packed[..., targets.BEND], "float32") / targets.BEND_STEPS
     bend_error = ops.sqrt(ops.square(output[..., heads.BEND] - bend) + 0.09) - 0.3
     return (
-        49 * ops.mean(known * _binary(onset, output[..., heads.ONSET]))
+        64 * ops.mean(known * _binary(onset, output[..., heads.ONSET]))
         + 7.3 * ops.mean(known * _binary(sounding, output[..., heads.SOUNDING]))
         + 0.55 * _weighted_mean(-ops.sum(strings, axis=-1), emphasis * trust)
         + 0.5 * _weighted_mean(mark_error, sounding)

@@ -65,7 +65,8 @@ def draw_targets(lead: Labels, *others: Labels) -> dict[str, np.ndarray]:
 
 def _draw_notes(grid: np.ndarray, sources: np.ndarray, labels: Labels) -> None:
     source = 1 << heads.SOURCES.index(labels.piece.instrument)
-    for before, note in labels.piece.with_predecessors():
+    pairs = labels.piece.with_predecessors()
+    for before, note in sorted(pairs, key=lambda pair: pair[1].sure):
         if note.dead or not 0 <= (pitch := note.midi - LOWEST_MIDI) < PITCHES:
             continue
         row, first = grid[:, pitch], round(note.onset * FRAME_RATE)
@@ -73,7 +74,7 @@ def _draw_notes(grid: np.ndarray, sources: np.ndarray, labels: Labels) -> None:
         # Decoding asks whose a note is as it begins.
         start, stop = max(first, 0), max(min(frames.stop, first + _SOURCE_FRAMES), 0)
         sources[start // heads.CHORD_STRIDE : -(-stop // heads.CHORD_STRIDE), pitch] |= source
-        if not labels.onsets:
+        if not (labels.onsets and note.sure):
             row[max(first - 2, 0) : frames.stop + 2, MARKS] = NOTE_UNKNOWN
             continue
         row[:, ONSET] = np.maximum(row[:, ONSET], 255 * _peaks([note.onset], 1.25))

@@ -36,7 +36,7 @@ STYLES = {
 _ONLY_BY_NAME = (plain_strumming, arpeggio, melody, ostinato, scale_pattern)
 _BY_NAME = {style.__name__: style for style in (*STYLES, *_ONLY_BY_NAME)}
 _LOWERED = ("Drop D", "Half step down", "Whole step down", "Drop C#", "Drop C", "Drop B")
-_EXTENDED = (
+EXTENDED_TUNINGS = (
     (33, 40, 45, 50, 54, 59),
     (30, 37, 42, 47, 51, 56),
     (35, *STANDARD_TUNING),
@@ -64,7 +64,7 @@ def compose(
         if write not in (*_CHORDAL, arpeggio, plain_strumming) and rng.random() < (
             0.25 if write in _LOW_STYLES else 0.04
         ):
-            tuning = pick(rng, _EXTENDED)
+            tuning = pick(rng, EXTENDED_TUNINGS)
         elif rng.random() < (0.55 if write is riff else 0.2):
             tuning = TUNINGS[pick(rng, _LOWERED if rng.random() < 0.8 else list(TUNINGS))]
     song = Song(rng, seconds, tuning, feel, timing)

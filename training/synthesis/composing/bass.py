@@ -16,6 +16,7 @@ BASS_TUNINGS = {
     (23, 28, 33, 38, 43): 4,
 }
 _PASSING = (-2, -1, 1, 2, 5, 10, 12, 12, 14)  # semitones from the root
+_STROKE = 0.09  # seconds
 
 
 def bass_line(under: Piece, rng: Rng) -> Piece:
@@ -29,7 +30,7 @@ def bass_line(under: Piece, rng: Rng) -> Piece:
         division = min(division, 2) + (division > 1)
     density, walks = pick(rng, (0.3, 0.6, 0.8, 1, 1)), pick(rng, (0, 0.2, 0.5, 0.8))
     hold, ornament = pick(rng, (1, 1, 1, 0.85, 0.5)), pick(rng, (0, 0, 0.3))
-    floor, position = tuning[0] + pick(rng, (0, 0, 0, 3, 7, 12)), pick(rng, (0, 0, 3, 5))
+    floor, position = tuning[0] + pick(rng, (0, 0, 0, 3, 7, 12, 14)), pick(rng, (0, 0, 3, 5))
     muted, unevenness = rng.random() < 0.1, rng.uniform(0.5, 3)
     marks = np.arange(under.metre.beats_per_bar * division)
     pattern = (rng.random(len(marks)) < density + 0.2 * (marks % division == 0)) | (marks == 0)
@@ -46,7 +47,7 @@ def bass_line(under: Piece, rng: Rng) -> Piece:
         if rng.random() < walks:
             tones = [(tone - midi) % 12 for tone in sorted(chord.pitch_classes)]
             midi = max(midi + pick(rng, tones if rng.random() < 0.6 else _PASSING), tuning[0])
-        string = len(tuning) - max(0, int(np.searchsorted(tuning, midi - position, "right")) - 1)
+        string = _string_for(midi - position, tuning)
         offset = onset + max(0.07, (following - onset) * hold)
         note = PlayedNote(onset, offset, midi, string, rng.normal(0, unevenness))
         if muted:
@@ -58,3 +59,30 @@ def bass_line(under: Piece, rng: Rng) -> Piece:
         line.notes.append(before := note)
     line.settle()
     return line
+
+
+def doubling(guitar: Piece, rng: Rng) -> Piece:
+    """The lowest note of each stroke, an octave or two down, as a bass follows a riff."""
+    tuning = pick_weighted(rng, BASS_TUNINGS)
+    line = replace(guitar, notes=[], chords=[], tuning=tuning, instrument="bass")
+    strokes: list[list[PlayedNote]] = []
+    for note in (note for note in guitar.notes if not note.dead):
+        if not strokes or note.onset - strokes[-1][0].onset > _STROKE:
+            strokes.append([])
+        strokes[-1].append(note)
+    ceiling = pick(rng, (40, 45, 52))
+    for stroke in strokes:
+        midi = min(note.midi for note in stroke) - 12
+        midi -= 12 * (midi > ceiling) - 12 * (midi < tuning[0])
+        onset = stroke[0].onset + rng.normal(0, 0.012)
+        if line.notes:
+            line.notes[-1].offset = min(line.notes[-1].offset + 0.1, onset)
+        if tuning[0] <= midi <= ceiling:
+            string = _string_for(midi, tuning)
+            line.notes.append(PlayedNote(onset, stroke[0].offset, midi, string, rng.normal(0, 2)))
+    line.settle()
+    return line
+
+
+def _string_for(midi: int, tuning: tuple[int, ...]) -> int:
+    return len(tuning) - max(0, int(np.searchsorted(tuning, midi, "right")) - 1)

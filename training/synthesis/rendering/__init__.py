@@ -6,7 +6,7 @@ from scipy import fft
 from tabbot.inference.music.constants import SAMPLE_RATE
 from tabbot.inference.music.measures import hertz_of
 from tabbot.inference.music.performance import SLURS, Technique
-from tabbot.training.synthesis.chance import Rng, between, log_uniform, pick, pick_weighted
+from tabbot.training.synthesis.chance import Rng, log_uniform, pick_weighted
 from tabbot.training.synthesis.corpus import Corpus, Kind
 from tabbot.training.synthesis.piece import Piece, PlayedNote
 from tabbot.training.synthesis.rendering.filters import (
@@ -19,9 +19,8 @@ from tabbot.training.synthesis.rendering.filters import (
 )
 from tabbot.training.synthesis.rendering.modelled import ModelledGuitar
 from tabbot.training.synthesis.rendering.palm import Palm
-from tabbot.training.synthesis.rendering.sampled import SampledGuitar
-
-Guitar = ModelledGuitar | SampledGuitar
+from tabbot.training.synthesis.rendering.sampled import Guitar, SampledGuitar
+from tabbot.training.synthesis.rendering.strays import add_strays
 
 _LONGEST_NOTE = 5.0
 _ATTACK_LEAD = 0.005  # annotated onsets trail the first sound by about this much
@@ -81,8 +80,8 @@ def render(
             if Technique.PALM_MUTE in note.marks:
                 wave = palm.damp(wave, midi)
         mix_in(track, fade_out(wave, fade), note.onset - _ATTACK_LEAD, gain_of(note.level))
-    if corpus and rng.random() < 0.6:
-        _add_playing_noise(track, piece, guitar, rng, corpus)
+    if corpus and rng.random() < 0.75:
+        add_strays(track, piece, guitar, rng, corpus)
     return track
 
 
@@ -178,20 +177,3 @@ def _scratch(note: PlayedNote, guitar: Guitar, rng: Rng, corpus: Corpus | None) 
     times = np.arange(len(tone), dtype=np.float32) / SAMPLE_RATE
     noise = coloured_noise(rng, 2048, rng.uniform(-0.7, 0), low=120)[: len(tone)]
     return (tone + noise * rng.uniform(0.2, 0.8)) * np.exp(-times / rng.uniform(0.006, 0.016))
-
-
-def _add_playing_noise(
-    track: np.ndarray, piece: Piece, guitar: Guitar, rng: Rng, corpus: Corpus
-) -> None:
-    """Squeaks, knocks, and open strings that ring in sympathy or as a finger leaves."""
-    for _ in range(min(len(piece.notes), between(rng, 1, 5))):
-        note = pick(rng, piece.notes)
-        noise = corpus.sound(Kind.HANDLING, rng) if rng.random() < 0.5 else None
-        if noise:
-            mix_in(track, noise.samples, note.offset, gain_of(rng.uniform(-25, -4)))
-            continue
-        string = pick(rng, (note.string, between(rng, 1, len(piece.tuning))))
-        length = int(log_uniform(rng, 0.15, 1.5) * SAMPLE_RATE)
-        ghost = guitar.tone(piece.tuning[-string], string, 0, length, -15)
-        fade_out(fade_out(ghost, 0.1)[::-1], 0.04)
-        mix_in(track, ghost, pick(rng, (note.onset, note.offset)), gain_of(rng.uniform(-36, -22)))

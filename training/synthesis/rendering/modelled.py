@@ -4,6 +4,7 @@ import numpy as np
 
 from tabbot.inference.music.constants import SAMPLE_RATE
 from tabbot.inference.music.measures import hertz_of
+from tabbot.inference.music.string_sets import OPEN_STIFFNESS
 from tabbot.training.synthesis.chance import Rng, log_uniform, pick_weighted
 from tabbot.training.synthesis.rendering.filters import coloured_noise, random_curve
 
@@ -12,13 +13,10 @@ _BEATING_PARTIALS = 12
 _TOP_HERTZ = 10_200
 _BLOCK = 128
 _ATTACK = 2048
-# B of each open string, string 1 first, and the pitch that a usual set is made for. The steel set
-# was measured on GuitarSet's training takes and the next two on samples; the rest are estimates.
 _GUITAR_PITCHES = (64, 59, 55, 50, 45, 40, 35)
-_STRING_SETS = {
-    "steel": ((2.1e-5, 6.7e-5, 2.9e-5, 5.0e-5, 9.8e-5, 1.4e-4, 2.2e-4), _GUITAR_PITCHES),
-    "electric": ((1.4e-5, 4.2e-5, 1.15e-4, 5.8e-5, 1.05e-4, 1.8e-4, 2.8e-4), _GUITAR_PITCHES),
-    "nylon": ((2.8e-5, 4.3e-5, 1.3e-4, 1.8e-5, 1.7e-5, 2.8e-5, 4e-5), _GUITAR_PITCHES),
+_SEVENTH_STRING = 1.55  # times as stiff as the sixth
+# Estimates of B for each open string, string 1 first, and the pitches that a usual set is made for
+_OTHER_SETS = {
     "bass": ((4e-5, 7e-5, 1.2e-4, 2.2e-4, 3.5e-4), (43, 38, 33, 28, 23)),
     "ukulele": ((6e-5, 1.6e-4, 3.5e-4, 9e-5), (69, 64, 60, 67)),
 }
@@ -29,9 +27,11 @@ class ModelledGuitar:
         self.rng = rng
         self.family = family or pick_weighted(rng, {"steel": 4.5, "electric": 4, "nylon": 1.5})
         electric, nylon = self.family in ("electric", "bass"), self.family in ("nylon", "ukulele")
-        usual, self.made_for = _STRING_SETS[self.family]
+        usual, self.made_for = _OTHER_SETS.get(self.family) or _guitar_set(self.family, rng)
         count = len(usual)
-        gauge = rng.normal(0, 0.2) + rng.normal(0, 0.1, count)
+        wound = np.arange(count) >= (2 if self.family == "steel" else 3)
+        # Makers wind the same gauge on different cores.
+        gauge = rng.normal(0, 0.1) + rng.normal(0, 0.06 + 0.08 * wound)
         self.open_stiffness = np.array(usual) * np.exp(gauge)
         self.slackness = rng.uniform(0.5, 1)  # below 1, heavier strings make up for a low tuning
         self.pluck_point = rng.uniform(0.08, 0.27)  # from the bridge, as a share of the open string
@@ -40,7 +40,6 @@ class ModelledGuitar:
         self.cutoff = log_uniform(rng, *((500, 3000) if nylon else (900, 8000)))
         self.decay = log_uniform(rng, *((0.25, 1.3) if electric else (0.4, 2.2)))  # nepers a second
         self.treble_decay = log_uniform(rng, *((1.5, 6) if nylon else (0.4, 3)))  # the same, a kHz
-        wound = np.arange(count) >= (2 if self.family == "steel" else 3)
         self.string_damping = np.exp(rng.normal(0, 0.2, count) + wound * rng.uniform(0, 0.7))
         self.string_brightness = np.exp(rng.normal(0, 0.15, count) - wound * rng.uniform(0, 0.6))
         self.beating = log_uniform(rng, 0.1, 0.9)
@@ -114,6 +113,13 @@ class ModelledGuitar:
         )
         knock = coloured_noise(rng, _ATTACK, -1.0, low=70) * np.exp(-times / 0.02)
         return click + knock * (0.15 if len(self.pickups) else 0.7)
+
+
+def _guitar_set(family: str, rng: Rng) -> tuple[tuple[float, ...], tuple[int, ...]]:
+    """A blend of measured sets, with a seventh string."""
+    measured = np.log(OPEN_STIFFNESS[family])
+    blend = np.exp(rng.dirichlet(np.full(len(measured), 0.5)) @ measured)
+    return (*blend, blend[-1] * _SEVENTH_STRING), _GUITAR_PITCHES
 
 
 def _decaying_sines(
