@@ -2,8 +2,8 @@
 
 Partial k of a stiff string lies at k f sqrt(1 + B k^2), and B for one pitch differs two to five
 times between neighbouring strings. The network hears this roughly; a comb over a fine spectrum,
-pooled over the repeats of a pitch, measures it. An amp adds partials that are not stretched, so how
-far the comb counts depends on cues whose weights `tabbot-train stiffness` fits.
+pooled over the repeats of a pitch, measures it. How far the comb counts depends on cues whose
+weights `tabbot-train stiffness` fits.
 """
 
 import json
@@ -15,19 +15,12 @@ from itertools import chain
 
 import numpy as np
 
-from tabbot.inference.hearing.note_decoder import sigmoid
+from tabbot.inference.hearing.note_decoder import softmax
 from tabbot.inference.music.constants import SAMPLE_RATE, STANDARD_TUNING, STRINGS
 from tabbot.inference.music.measures import hertz_of
 from tabbot.inference.music.performance import Note, Technique
+from tabbot.inference.music.string_sets import OPEN_STIFFNESS
 from tabbot.models import MODEL_FOLDER
-
-# B of each open string in standard tuning, string 1 first. The steel set was measured on
-# GuitarSet's training takes, the others on sampled guitars.
-OPEN_STIFFNESS = {
-    "steel": (2.1e-5, 6.7e-5, 2.9e-5, 5.0e-5, 9.8e-5, 1.4e-4),
-    "electric": (1.4e-5, 4.2e-5, 1.15e-4, 5.8e-5, 1.05e-4, 1.8e-4),
-    "nylon": (2.8e-5, 4.3e-5, 1.3e-4, 1.8e-5, 1.7e-5, 2.8e-5),
-}
 
 _FRAME = 4096
 _SHORTEST_FRAME = 2048
@@ -38,9 +31,11 @@ _BATCH = 32  # frames transformed at once, to stay in the cache
 _TOP_BIN = 1500  # 8 kHz
 _PARTIALS = np.arange(3, 33)
 _CENTS = np.arange(-14, 22, 3.5)
-_LOG_B = np.linspace(np.log(1e-5), np.log(1e-3), 56)
-_GAUGES = np.linspace(-0.4, 0.4, 7)  # log of how much stiffer than usual a whole set is
-_GAUGE_SPREAD = 0.2
+_LOG_B = np.linspace(np.log(1e-5), np.log(1.4e-3), 57)
+_COMBED = np.append(np.exp(_LOG_B), 0)  # the last is for partials that are not stretched at all
+_GAUGES = np.linspace(-0.15, 0.15, 3)  # log of how much stiffer than usual a whole set is
+_GAUGE_SPREAD = 0.15
+_SETS = np.log(np.vstack(list(OPEN_STIFFNESS.values())))
 # Semitones that each string is slackened by, and the log odds of that against standard
 _DROPS = {
     (0, 0, 0, 0, 0, 0): 0.0,
@@ -49,23 +44,14 @@ _DROPS = {
     (2, 2, 2, 2, 2, 2): -6.0,
     (2, 2, 2, 2, 2, 4): -6.0,
 }
+_SLACKENING = 0.7  # log odds against each semitone that a pitch lies below its open string
 _STRING_SPREAD = 0.13
 _TALLEST_PEAK = 2.5  # nepers: one loud partial must not outvote the rest
 _USUAL_PEAK = 0.4
-_UNSTRETCHED = 6  # steps of _LOG_B: suppler than any string
+_DISTORTED = 0.5  # the odds that a note has been through an amp
 _DOUBT = np.exp(-6)  # how far a measurement can count against a string
 
-
-CUES = (
-    "constant",
-    "voices",
-    "peaks",
-    "stretch",
-    "take's peaks",
-    "take's stretch",
-    "take's unstretched",
-    "take's floor",
-)
+CUES = ("constant", "voices", "peaks", "stretch")
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,11 +73,16 @@ def with_stiffness_evidence(
     """
     evidence = (np.array([note.string_evidence for note in notes]) + 1e-4) ** network_trust
     if found := measure(notes, samples, rate):
-        trust = sigmoid(found.cues @ _cue_weights())
+        trust = trust_in(found.cues, _cue_weights())
         for pool, fit in zip(found.pools, found.fits ** trust[:, None], strict=True):
             evidence[pool] *= fit
     rows = (evidence / evidence.sum(axis=1, keepdims=True)).round(4).tolist()
     return tuple(replace(n, string_evidence=tuple(r)) for n, r in zip(notes, rows, strict=True))
+
+
+def trust_in(cues: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The power that each pool's fits are raised to."""
+    return np.logaddexp(0, cues @ weights)
 
 
 def measure(notes: Sequence[Note], samples: np.ndarray, rate: float) -> Measurement | None:
@@ -109,18 +100,16 @@ def measure(notes: Sequence[Note], samples: np.ndarray, rate: float) -> Measurem
     totals = np.add.reduceat(evidence[list(chain(*pools))], sizes.cumsum() - sizes)
     beliefs = totals / sizes[:, None]
     strikes, spectra = _peakiness(notes, samples, rate)
-    floor = spectra[:, _TOP_BIN // 8 : _TOP_BIN // 2].std()
     scores = _comb_scores(notes, pools, strikes, spectra)
     best = scores.max(axis=1)
     repeats = sizes[:, None] ** 0.25
-    likelihoods = np.exp((scores - best[:, None]) * repeats) + _DOUBT
+    likelihoods = np.exp((scores - best[:, None]) * repeats)
+    # Distortion makes any string's partials harmonic, so those speak for every string alike.
+    likelihoods = likelihoods[:, :-1] + _DISTORTED * likelihoods[:, -1:]
     partials = np.array([len(_combs(pitch)) for pitch in midi])
-    peaks, stretch = best / partials, (best - scores[:, 0]) / partials
+    peaks, stretch = best / partials, (best - scores[:, -1]) / partials
     voices = np.log(np.bincount(strikes)[strikes[[pool[0] for pool in pools]]])
-    unstretched = np.mean(scores.argmax(axis=1) < _UNSTRETCHED)
-    cues = np.broadcast_arrays(
-        1, voices, peaks, stretch, peaks.mean(), stretch.mean(), unstretched, floor
-    )
+    cues = np.broadcast_arrays(1, voices, peaks, stretch)
     return Measurement(pools, _fit_to_strings(likelihoods, midi, beliefs), np.column_stack(cues))
 
 
@@ -133,8 +122,8 @@ def _cue_weights() -> np.ndarray:
 def _comb_scores(
     notes: Sequence[Note], pools: list[list[int]], strikes: np.ndarray, spectra: np.ndarray
 ) -> np.ndarray:
-    """(pools, len(_LOG_B)): the best sum of peaks under a comb of each stiffness."""
-    scores = np.empty((len(pools), len(_LOG_B)))
+    """(pools, len(_COMBED)): the best sum of peaks under a comb of each stiffness."""
+    scores = np.empty((len(pools), len(_COMBED)))
     for row, pool in enumerate(pools):
         combs, frames = _combs(notes[pool[0]].midi), strikes[pool]
         fits = (spectra[frames].sum(axis=0) / len(pool)).take(combs).sum(axis=0)
@@ -182,28 +171,30 @@ def _peaks_above_surroundings(frames: np.ndarray) -> np.ndarray:
 
 
 def _fit_to_strings(likelihoods: np.ndarray, midi: list[int], beliefs: np.ndarray) -> np.ndarray:
-    """(pools, STRINGS), averaged over the sets of strings by how well each explains the take."""
+    """(pools, STRINGS), averaged over the sets of strings by how well each explains the others."""
     blur = np.exp(-0.5 * ((_LOG_B[:, None] - _LOG_B) / _STRING_SPREAD) ** 2)
     likelihoods = (likelihoods @ (blur / blur.sum(axis=0))).astype(np.float32)
     fits = np.array(
         [row.take(_places(pitch)) for row, pitch in zip(likelihoods, midi, strict=True)]
     )
-    support = np.log(fits @ beliefs[..., None].astype(np.float32)).sum(axis=(0, 2))
+    below = np.maximum(np.array(STANDARD_TUNING[::-1]) - np.array(midi)[:, None], 0)
+    fits = _DOUBT + fits * np.exp(-_SLACKENING * below[:, None], dtype=np.float32)
+    support = np.log(fits @ beliefs[..., None].astype(np.float32))[..., 0]
     prior = np.array(list(_DROPS.values()))[:, None] - 0.5 * (_GAUGES / _GAUGE_SPREAD) ** 2
-    support += np.tile(prior.ravel(), len(OPEN_STIFFNESS))
-    return np.exp(support - support.max()) @ fits
+    # A pool must not vouch for the set that it is then judged by.
+    others = support.sum(axis=0) - support + np.tile(prior.ravel(), len(_SETS))
+    return np.einsum("ps,psk->pk", softmax(others), fits)
 
 
 @cache
 def _places(midi: int) -> np.ndarray:
-    """(kinds of string x drops x gauges, STRINGS): where in _LOG_B a pitch lies on each string."""
+    """(sets x drops x gauges, STRINGS): where in _LOG_B a pitch lies on each string."""
     drops = np.array(list(_DROPS))
     frets = midi - np.array(STANDARD_TUNING[::-1]) + drops
     # B doubles every six frets, and every six semitones that the string is slackened. A pitch
     # below the open string needs it slacker still.
     doublings = (np.abs(frets) + drops) / 6
-    usual = np.log(list(OPEN_STIFFNESS.values()))[:, None, None]
-    expected = usual + np.log(2) * doublings[:, None] + _GAUGES[:, None]
+    expected = _SETS[:, None, None] + np.log(2) * doublings[:, None] + _GAUGES[:, None]
     steps = np.rint((expected - _LOG_B[0]) / (_LOG_B[1] - _LOG_B[0]))
     return np.clip(steps, 0, len(_LOG_B) - 1).astype(np.intp).reshape(-1, STRINGS)
 
@@ -213,7 +204,7 @@ def _combs(midi: int) -> np.ndarray:
     """Bins of (partial, tuning, B)."""
     fundamentals = hertz_of(midi + _CENTS / 100) * _FRAME / SAMPLE_RATE
     partials = _PARTIALS[fundamentals[0] * _PARTIALS < _TOP_BIN][:, None, None]
-    bins = fundamentals[:, None] * partials * np.sqrt(1 + np.exp(_LOG_B) * partials**2)
+    bins = fundamentals[:, None] * partials * np.sqrt(1 + _COMBED * partials**2)
     return np.minimum(np.rint(bins), _TOP_BIN).astype(np.intp)
 
 

@@ -48,6 +48,13 @@ def takes_to_train_on(data: Path, sources: Iterable[str | Path]) -> Iterator[Tak
             yield take
 
 
+def unlabelled_to_train_on(data: Path) -> list[Path]:
+    """The recordings in `playing`."""
+    recordings = audio_files(data / "playing")
+    _refuse_held_out(recordings, data)
+    return recordings
+
+
 def _own_takes(folder: Path, data: Path) -> list[Take]:
     if not folder.is_dir():
         raise TabbotError(f"{folder} is neither a folder nor a data set, such as guitarset.")

@@ -1,4 +1,4 @@
-"""Fits how far the stiffness comb can be believed, on takes and modelled guitars, dry and amped."""
+"""Fits how far the stiffness comb can be believed, on takes and rendered guitars, dry and amped."""
 
 import json
 from collections.abc import Iterator
@@ -6,20 +6,19 @@ from pathlib import Path
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import expit, log_softmax
+from scipy.special import log_softmax
 
-from tabbot.inference.hearing.stiffness import CUES, measure
+from tabbot.inference.hearing.stiffness import CUES, measure, trust_in
 from tabbot.inference.music.constants import SAMPLE_RATE, STANDARD_TUNING, STRINGS
 from tabbot.inference.music.performance import Note
 from tabbot.training.synthesis.chance import Rng, pick
 from tabbot.training.synthesis.composing import compose
 from tabbot.training.synthesis.corpus import Corpus, Kind
 from tabbot.training.synthesis.piece import Piece
-from tabbot.training.synthesis.rendering import effects, render
-from tabbot.training.synthesis.rendering.modelled import ModelledGuitar
+from tabbot.training.synthesis.rendering import any_instrument, effects, render
 
-_CLIPS, _SECONDS = 500, 8
-_REAL_SHARE, _AMPED_SHARE = 0.6, 0.45
+_CLIPS, _SECONDS = 400, 8
+_REAL_SHARE, _AMPED_SHARE = 0.45, 0.45
 _HIGHEST_FRET = 20
 _SHRINK = 1e-4
 
@@ -31,7 +30,7 @@ def fit_stiffness_trust(corpus: Corpus, output: Path) -> None:
     cues, fits, playable, truth, shares = map(np.array, zip(*rows, strict=True))
 
     def loss(weights: np.ndarray) -> float:
-        scores = expit(cues @ weights)[:, None] * np.log(fits) + np.log(playable + 1e-6)
+        scores = trust_in(cues, weights)[:, None] * np.log(fits) + np.log(playable + 1e-6)
         chosen = log_softmax(scores, axis=1)[np.arange(len(truth)), truth]
         return float(_SHRINK * weights @ weights - np.average(chosen, weights=shares))
 
@@ -48,7 +47,7 @@ def _clip(corpus: Corpus, rng: Rng) -> tuple[Piece, np.ndarray]:
     else:
         style = pick(rng, ("lick", "lick", "riff", "fingerpicking", "strumming"))
         piece = compose(rng, _SECONDS, style=style, tuning=STANDARD_TUNING)
-        audio = render(piece, ModelledGuitar(rng), _SECONDS, rng, corpus=corpus)
+        audio = render(piece, any_instrument("guitar", corpus, rng), _SECONDS, rng, corpus=corpus)
     if rng.random() < _AMPED_SHARE:
         audio = effects.real_amplifier(audio, rng, corpus)
     hiss = effects.hiss(rng, len(audio)) * 10 ** rng.uniform(-4, -2)

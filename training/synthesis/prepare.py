@@ -12,6 +12,7 @@ import soxr
 
 from tabbot.inference.music.constants import SAMPLE_RATE
 from tabbot.training.datasets import mutopia
+from tabbot.training.datasets.catalogue import unlabelled_to_train_on
 from tabbot.training.datasets.take import Label
 from tabbot.training.synthesis.corpus import Entry, Kind, Sound, write_corpus
 from tabbot.training.synthesis.labelling import TrainingTake, training_takes
@@ -66,7 +67,7 @@ def prepare(
     sets = sets or ["guitarset", *["mutopia"] * any(mutopia.takes(data))]
     takes = list(training_takes(data, sets))
     pieces, playing = {take.name: take.piece for take in takes}, []
-    for name, piece, samples in model_labelled(data / "playing"):
+    for name, piece, samples in model_labelled(unlabelled_to_train_on(data)):
         pieces[name] = piece
         entry = Entry(Kind.MODEL_LABELLED_TAKE, name, string_trust=_OWN_TRUST, harmony=False)
         playing.append(Sound(entry, samples))

@@ -1,6 +1,6 @@
 """Model-labelled takes: real playing without labels, and the notes that the model is sure of."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +13,6 @@ from tabbot.inference.hearing.model import Model, load_model
 from tabbot.inference.music.constants import SAMPLE_RATE
 from tabbot.inference.music.instrument import Instrument
 from tabbot.inference.music.performance import SLURS
-from tabbot.training.datasets.folder import audio_files
 from tabbot.training.synthesis.piece import Piece, PlayedNote
 
 _SHIFTS = (-3, -1, 2, 4)  # semitones: a mishearing seldom outlives all of these
@@ -24,12 +23,10 @@ _UNSURE_SECONDS = 0.5
 _LEAST_SURE_SHARE = 0.5
 
 
-def model_labelled(folder: Path) -> Iterator[tuple[str, Piece, np.ndarray]]:
+def model_labelled(recordings: Iterable[Path]) -> Iterator[tuple[str, Piece, np.ndarray]]:
     """Each recording of a lone guitar that the bundled model hears well, brought into tune."""
-    if not folder.is_dir():
-        return
     model = load_model()
-    for path in audio_files(folder):
+    for path in recordings:
         samples = decode(path).samples
         try:
             samples = _shifted(samples, -model.hear(Audio(samples)).cents / 100)

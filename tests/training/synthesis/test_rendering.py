@@ -9,6 +9,7 @@ from tabbot.inference.music.performance import Note, Technique
 from tabbot.inference.music.tuning import TUNINGS
 from tabbot.training.datasets.take import Annotation
 from tabbot.training.synthesis.composing import compose, compose_for_bass, compose_for_ukulele
+from tabbot.training.synthesis.composing.bass import doubling
 from tabbot.training.synthesis.composing.song import QUALITY_WEIGHTS
 from tabbot.training.synthesis.composing.voicings import Voicer
 from tabbot.training.synthesis.labelling import piece_from
@@ -16,6 +17,7 @@ from tabbot.training.synthesis.partials import measure_string
 from tabbot.training.synthesis.piece import Piece, PlayedNote
 from tabbot.training.synthesis.rendering import render
 from tabbot.training.synthesis.rendering.modelled import ModelledGuitar
+from tabbot.training.synthesis.rendering.sampled import restrung
 
 seeds = st.integers(0, 2**32 - 1)
 
@@ -52,6 +54,29 @@ def test_a_modelled_note_has_its_pitch_and_its_stiffness(string, fret, midi):
     pitch, stiffness = measure_string(guitar.tone(midi, string, fret, SAMPLE_RATE, 0), midi)
     assert pitch == pytest.approx(midi, abs=0.06)
     assert stiffness == pytest.approx(guitar.stiffness(string, midi, fret), rel=0.15)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_restrung_note_keeps_its_pitch_and_takes_the_new_stiffness(seed):
+    rng = np.random.default_rng(seed)
+    guitar, fret = ModelledGuitar(rng, "steel"), int(rng.integers(12))
+    old = guitar.stiffness(5, 45 + fret, fret)
+    new = old * rng.uniform(0.3, 3)
+    wave = restrung(guitar.tone(45 + fret, 5, fret, SAMPLE_RATE, 0), 45 + fret, old, new, 0)
+    pitch, stiffness = measure_string(wave, 45 + fret)
+    assert pitch == pytest.approx(45 + fret, abs=0.08)
+    assert stiffness == pytest.approx(new, rel=0.2)
+
+
+@given(seeds)
+def test_a_doubling_bass_plays_the_guitars_notes_lower_on_its_own_neck(seed):
+    rng = np.random.default_rng(seed)
+    guitar = compose(rng, 4, style="riff")
+    bass = doubling(guitar, rng)
+    for note in bass.notes:
+        assert 0 <= bass.fret(note) <= HIGHEST_FRET
+        above = [n.midi - note.midi for n in guitar.notes if abs(n.onset - note.onset) < 0.2]
+        assert {0, 12, 24} & set(above)
 
 
 def test_a_slackened_string_is_stiffer_at_every_fret():
