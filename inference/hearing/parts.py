@@ -37,19 +37,23 @@ def split_parts(
 ) -> Iterator[HeardPart]:
     """A guitar or ukulele first, then a bass. `chances` has the notes' rows, then the onsets'."""
     # A guitar and a ukulele are never split: they are one player, named afterwards.
-    players = chances[:, [_GUITAR, _BASS, _OTHER]]
-    players[:, 0] += chances[:, _UKULELE]
+    players = chances.copy()
+    players[:, _GUITAR] += players[:, _UKULELE]
+    players[:, _UKULELE] = 0
     present = _players_present(notes, players[: len(notes)], thresholds)
-    if present[0]:  # among keys, a guitar's notes are as often misjudged as the keys' are caught
-        players[:, 0] += players[:, 2]
-    owners = np.where(present, players, -1).argmax(axis=1)
-    for player in np.flatnonzero(present[:2]):
+    # Among keys, a guitar's notes are as often misjudged as the keys' are caught.
+    if _GUITAR in present:
+        players[:, _GUITAR] += players[:, _OTHER]
+    owners = np.take(present, players[:, present].argmax(axis=1))
+    for player in (_GUITAR, _BASS):
         own, faint = np.split(owners == player, [len(notes)])
         if not own.any():
             continue
         played = tuple(note for note, mine in zip(notes, own, strict=True) if mine)
         mean = chances[: len(notes)][own].mean(axis=0)
-        instrument = Instrument.BASS if player else _guitar_or_ukulele(played, mean, thresholds)
+        instrument = (
+            Instrument.BASS if player == _BASS else _guitar_or_ukulele(played, mean, thresholds)
+        )
         if instrument is not Instrument.GUITAR:
             played = tuple(replace(note, string_evidence=()) for note in played)
         yield HeardPart(
@@ -62,25 +66,26 @@ def split_parts(
 
 def _players_present(
     notes: Sequence[Note], players: np.ndarray, thresholds: Mapping[str, float]
-) -> np.ndarray:
-    """Whether a guitar, a bass and anything else play, from each note's chance of being theirs.
+) -> list[int]:
+    """Which of a guitar, a bass and anything else play, from each note's chance of being theirs.
 
     One instrument's notes are judged unevenly, so a player needs many that are surely its own.
     """
     sure, mean = players > thresholds["sure_source"], players.mean(axis=0)
-    present = sure.sum(axis=0) >= max(_FEWEST_NOTES, thresholds["least_share"] * len(players))
+    needed = max(_FEWEST_NOTES, thresholds["least_share"] * len(players))
+    present: list[int] = np.flatnonzero(sure.sum(axis=0) >= needed).tolist()
     # To refuse a guitar is worse than to tab a piano.
-    if present[2] and mean[2] > thresholds["other"] and not present[:2].any():
+    if present == [_OTHER] and mean[_OTHER] > thresholds["other"]:
         return present
     midi = np.array([note.midi for note in notes])
-    if present[1] and _is_accompanied(notes, players[:, 1] > 0.5):
-        present[0] |= not present[2] or (players[:, 0] > 0.5).sum() >= _FEWEST_NOTES
-        return present
+    if _BASS in present and _is_accompanied(notes, players[:, _BASS] > 0.5):
+        guitar = _OTHER not in present or (players[:, _GUITAR] > 0.5).sum() >= _FEWEST_NOTES
+        return sorted({*present, _GUITAR}) if guitar else present
     # A guitar's low strings sound much like a bass, so a bass must show its range or much more.
     below_guitars = np.mean(midi < _LOWEST_GUITAR) > _STRAY_SHARE
-    beyond_doubt = len(notes) >= _FEWEST_NOTES and mean[1] > thresholds["high_bass"]
-    bass = beyond_doubt or (below_guitars and mean[1] > thresholds["low_bass"])
-    return np.array([not bass, bass, False])
+    beyond_doubt = len(notes) >= _FEWEST_NOTES and mean[_BASS] > thresholds["high_bass"]
+    bass = beyond_doubt or (below_guitars and mean[_BASS] > thresholds["low_bass"])
+    return [_BASS if bass else _GUITAR]
 
 
 def _is_accompanied(notes: Sequence[Note], bass: np.ndarray) -> bool:
