@@ -15,9 +15,10 @@ import tf2onnx
 from tabbot.inference.errors import ModelError
 from tabbot.inference.hearing.manifest import FORMAT_VERSION, METADATA_KEY
 from tabbot.inference.hearing.runtime import FLOAT_GRAPH_KEY, open_session, packed
+from tabbot.training.networks.rewrites import with_constant_shapes
 
 _TOLERANCE = 2e-3  # of each output's largest value
-_PROBE_LENGTH = 1 << 15  # of an axis that is left free
+_PROBE_LENGTH = 1 << 14  # of an axis that is left free
 
 
 def to_onnx(
@@ -46,12 +47,12 @@ def to_onnx(
 
     signature = [tf.TensorSpec((None, *shape), tf.float32, name=name)]
     graph, _ = tf2onnx.convert.from_function(serve, signature, opset=18)
+    graph = with_constant_shapes(graph, [_noise(shape, batch) for batch in (2, 3)])
     text = json.dumps({"format_version": FORMAT_VERSION, **manifest})
     onnx.helper.set_model_props(graph, {METADATA_KEY: text})
     content = graph.SerializeToString()
 
-    probe = np.random.default_rng(0).normal(size=(2, *(size or _PROBE_LENGTH for size in shape)))
-    probe = probe.astype(np.float32)
+    probe = _noise(shape, batch=1)
     expected = serve(probe)
     actual = open_session(content, "cpu").run(list(expected), {name: probe})
     error = max(
@@ -69,6 +70,12 @@ def to_onnx(
     draft.write_bytes(content)
     draft.replace(path)
     return error
+
+
+def _noise(shape: tuple[int | None, ...], batch: int) -> np.ndarray:
+    """An input whose free axes differ in length from one batch size to another."""
+    sizes = (size or (1 + batch) * _PROBE_LENGTH for size in shape)
+    return np.random.default_rng(0).standard_normal((batch, *sizes), np.float32)
 
 
 def _dilated_convolution(layer: keras.layers.Conv2D) -> Callable[..., tf.Tensor]:

@@ -53,12 +53,15 @@ def quantised(
             )
         finally:
             logging.disable(logging.NOTSET)
-        # Fused here, so that no start-up pays for it. This level holds nothing of one processor.
+        # Fused here, so that no start-up pays for it, but for the layout that suits one processor.
         options = onnxruntime.SessionOptions()
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
         options.optimized_model_filepath = str(fused)
+        options.log_severity_level = 3  # it warns of that layout even so
         onnxruntime.InferenceSession(
-            _shapes_from_integers(onnx.load(marked)), options, ["CPUExecutionProvider"]
+            _shapes_from_integers(onnx.load(marked)),
+            options,
+            ["CPUExecutionProvider"],
+            disabled_optimizers=["NchwcTransformer"],
         )
         return onnx.load(fused)
 

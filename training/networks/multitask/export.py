@@ -20,6 +20,7 @@ from tabbot.training.networks.multitask.network import HEAD_LAYERS, build_networ
 from tabbot.training.networks.multitask.run import WEIGHTS, read_run
 from tabbot.training.networks.onnx_export import to_onnx
 from tabbot.training.networks.quantise import quantised
+from tabbot.training.networks.rewrites import with_faster_int8
 from tabbot.training.synthesis.corpus import Corpus
 
 THRESHOLDS = {
@@ -85,7 +86,7 @@ def _in_int8(graph: onnx.ModelProto) -> onnx.ModelProto:
     rngs = map(np.random.default_rng, range(_CALIBRATION_CLIPS + _CHECK_CLIPS))
     clips = [make_clip(Corpus({}, {}), rng).audio[None].astype(np.float32) for rng in rngs]
     exact = open_session(graph.SerializeToString(), "cpu")
-    int8 = quantised(graph, clips[:_CALIBRATION_CLIPS], HEAD_LAYERS)
+    int8 = with_faster_int8(quantised(graph, clips[:_CALIBRATION_CLIPS], HEAD_LAYERS), clips[0])
     inputs = {"audio": np.vstack(clips[_CALIBRATION_CLIPS:])}
     before, after = (
         sigmoid(session.run(["notes"], inputs)[0][..., heads.ONSET])

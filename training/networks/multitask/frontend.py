@@ -24,7 +24,10 @@ SETTINGS = {
 }
 
 _DECIMATION = 4
-_DECIMATED_SEMITONES = 60  # up to 1.7 kHz, where nearly all the kernels' length is
+# For each octave, how many times the audio is decimated first: its kernels shorten as much.
+_DECIMATIONS = (2, 2, 2, 1, 1, 0, 0, 0)
+_DECIMATED_AT_ONCE = 16  # samples; ONNX Runtime pads fewer channels to this many
+_ROW = 32
 
 
 class FilterBank(keras.layers.Layer):
@@ -36,17 +39,20 @@ class FilterBank(keras.layers.Layer):
 
     def __init__(self, kernels: np.ndarray, hop: int) -> None:
         super().__init__(dtype="float32")
-        self.row = min(hop, 128)
-        self.stride = hop // self.row
-        self.reach = -(-len(kernels) // (2 * self.row))
-        padding = self.reach * self.row - len(kernels) // 2
-        padded = np.pad(kernels, ((padding, padding), (0, 0))).astype(np.float32)
-        self.kernels = padded.reshape(2 * self.reach, self.row, -1)
+        self.stride = hop // _ROW
+        reach = -(-len(kernels) // (2 * _ROW))
+        padding = reach * _ROW - len(kernels) // 2
+        rows = np.pad(kernels, ((padding, padding), (0, 0))).reshape(2 * reach, _ROW, -1)
+        first, last = np.flatnonzero(rows.any(axis=(1, 2)))[[0, -1]].tolist()
+        self.kernels = rows[None, first : last + 1].astype(np.float32)
+        self.padding = reach - first, last - reach
 
     def call(self, signal: keras.KerasTensor) -> keras.KerasTensor:
-        rows = ops.reshape(signal, (ops.shape(signal)[0], -1, self.row))
-        rows = ops.pad(rows, ((0, 0), (self.reach, self.reach - 1), (0, 0)))
-        return ops.conv(rows, ops.convert_to_tensor(self.kernels), strides=self.stride)
+        # In two dimensions, the exporter joins the padding to the convolution.
+        rows = ops.reshape(signal, (ops.shape(signal)[0], 1, -1, _ROW))
+        rows = ops.pad(rows, ((0, 0), (0, 0), self.padding, (0, 0)))
+        filtered = ops.conv(rows, ops.convert_to_tensor(self.kernels), (1, self.stride))
+        return ops.squeeze(filtered, 1)
 
 
 class _LogMagnitude(keras.layers.Layer):
@@ -65,22 +71,25 @@ class _LogMagnitude(keras.layers.Layer):
 
 def log_cqt(audio: keras.KerasTensor) -> keras.KerasTensor:
     """(batch, samples) at unit level -> (batch, frames, SEMITONES, CHANNELS)."""
-    decimated = FilterBank(_decimator(outputs=8), 8 * _DECIMATION)(audio)
-    decimated = keras.layers.Reshape((-1,), dtype="float32")(decimated)
+    signals = [audio]
+    for _ in range(max(_DECIMATIONS)):
+        blocks = FilterBank(_decimator(), _DECIMATED_AT_ONCE * _DECIMATION)(signals[-1])
+        signals.append(keras.layers.Reshape((-1,), dtype="float32")(blocks))
     octaves = []
-    for first in range(0, SEMITONES, 12):
+    for first, times in zip(range(0, SEMITONES, 12), _DECIMATIONS, strict=True):
         semitones = LOWEST_SEMITONE + np.arange(first, min(first + 12, SEMITONES))
-        signal, step = (decimated, _DECIMATION) if first < _DECIMATED_SEMITONES else (audio, 1)
-        octaves.append(FilterBank(_wavelets(semitones, step), HOP // step)(signal))
+        step = _DECIMATION**times
+        octaves.append(FilterBank(_wavelets(semitones, step), HOP // step)(signals[times]))
     return _LogMagnitude()(octaves)
 
 
-def _decimator(outputs: int) -> np.ndarray:
+def _decimator() -> np.ndarray:
     """Shifted copies of one low-pass filter, giving several output samples a step."""
     taps = firwin(49, 1 / _DECIMATION, window=("kaiser", 7.0))
-    kernels = np.zeros((128, outputs))
-    for output in range(outputs):
-        start = 64 + output * _DECIMATION - len(taps) // 2
+    centre = _DECIMATED_AT_ONCE * _DECIMATION + len(taps)
+    kernels = np.zeros((2 * centre, _DECIMATED_AT_ONCE))
+    for output in range(_DECIMATED_AT_ONCE):
+        start = centre + output * _DECIMATION - len(taps) // 2
         kernels[start : start + len(taps), output] = taps
     return kernels
 
