@@ -113,8 +113,8 @@ class Tabber:
         server = await services.preferences.server(ticket.server)
         name, model = services.models.resolve(server.model)
         options = await self._completed(options, clip, ticket.member, server.usual)
-        max_seconds = 60 * services.settings.max_minutes
-        job = partial(transcribe_clip, recording, clip.title, model, options, max_seconds, present)
+        options = replace(options, max_seconds=60 * services.settings.max_minutes)
+        job = partial(transcribe_clip, recording, clip.title, model, options, present)
         try:
             tab = await services.pool.run(ticket, job)
         except AudioError as error:

@@ -12,6 +12,7 @@ from tabbot.inference.corrections import set_instrument
 from tabbot.inference.errors import OptionError, TabbotError
 from tabbot.inference.formats import WIDE_WIDTH, Format, RenderOptions
 from tabbot.inference.formats.feedback import FEEDBACK_FORMATS, check_format, export_comparison
+from tabbot.inference.formats.options import ReadOptions
 from tabbot.inference.music.times import parse_time
 from tabbot.inference.practice.comparing import compare_take
 
@@ -55,7 +56,9 @@ def _run(given: argparse.Namespace) -> bool:
     output = given.output or (STANDARD_STREAM if printed else ".")
     destination = Destination(output, format.suffix, names, kept=kept, joined=printed)
 
-    inputs = Inputs(model=given.model, device=given.device, max_seconds=max_seconds)
+    inputs = Inputs(
+        model=given.model, device=given.device, options=ReadOptions(max_seconds=max_seconds)
+    )
     try:
         reference = inputs.open(source_of(given.reference))
     except TabbotError as error:

@@ -6,11 +6,12 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 from tabbot.cli.destinations import STANDARD_STREAM
 from tabbot.inference.errors import ModelError, TabbotError, memory_reported
 from tabbot.inference.formats import Format
+from tabbot.inference.formats.options import ReadOptions
 from tabbot.inference.music.transcription import Transcription
 from tabbot.inference.opening import read_saved_or_tab
 
@@ -22,13 +23,7 @@ if TYPE_CHECKING:
 class Inputs:
     model: str | None
     device: Literal["auto", "cpu"]
-    max_seconds: float
-    instrument: str | None = None
-    tuning: str | None = None
-    capo: int | None = None
-    tempo: float | None = None
-    start: float = 0
-    end: float | None = None
+    options: ReadOptions
     _loaded: "Model | None" = field(default=None, init=False)
 
     def for_each(self, names: Sequence[str], process: Callable[[str], None]) -> bool:
@@ -48,23 +43,14 @@ class Inputs:
         return not failures
 
     def open(self, source: bytes | Path) -> Transcription:
-        options: dict[str, Any] = {
-            "instrument": self.instrument,
-            "tuning": self.tuning,
-            "capo": self.capo,
-            "tempo": self.tempo,
-            "start": self.start,
-            "end": self.end,
-            "max_seconds": self.max_seconds,
-        }
-        if tab := read_saved_or_tab(source, **options):
+        if tab := read_saved_or_tab(source, self.options):
             return tab
         # Imported here, since only a recording needs PyAV and ONNX Runtime.
         from tabbot.inference.hearing.model import load_model
-        from tabbot.inference.pipeline import model_path, transcribe
+        from tabbot.inference.pipeline import model_path, transcribe_recording
 
         self._loaded = self._loaded or load_model(model_path(self.model), device=self.device)
-        return transcribe(source, model=self._loaded, **options)
+        return transcribe_recording(source, self.options, self._loaded)
 
 
 def source_of(name: str) -> bytes | Path:

@@ -14,16 +14,15 @@ from tabbot.cli.file_names import expanded, format_named_by
 from tabbot.cli.hearing_options import add_hearing_options
 from tabbot.cli.inputs import Inputs
 from tabbot.inference import corrections
-from tabbot.inference.arranging.rhythm.edits import check_tempo
 from tabbot.inference.arranging.transposition import checked_transposition
 from tabbot.inference.errors import OptionError, TabbotError
 from tabbot.inference.example import EXAMPLE
 from tabbot.inference.formats import WIDE_WIDTH, Format, RenderOptions
+from tabbot.inference.formats.options import ReadOptions
 from tabbot.inference.formats.reading.tab_files import decoded
 from tabbot.inference.formats.storage import SUFFIX
 from tabbot.inference.music.song import parse_metre
-from tabbot.inference.music.times import check_span, parse_bars, parse_time
-from tabbot.inference.music.tuning import checked_capo, choose_setup
+from tabbot.inference.music.times import parse_bars, parse_time
 
 _PRINTED = (Format.TEXT, Format.JSON, Format.CHORDPRO)
 
@@ -111,29 +110,22 @@ def _parser() -> argparse.ArgumentParser:
 
 def _batch(given: argparse.Namespace) -> Batch:
     """Checks what it can before any file is read."""
-    start, end = parse_time(given.start), None if given.end is None else parse_time(given.end)
-    check_span(start, end)
-    if given.tempo is not None:
-        check_tempo(given.tempo)
-    choose_setup(given.instrument, given.tuning)
+    options = ReadOptions(
+        instrument=given.instrument,
+        tuning=given.tuning,
+        capo=given.capo,
+        tempo=given.tempo,
+        start=parse_time(given.start),
+        end=None if given.end is None else parse_time(given.end),
+        max_seconds=parse_time(given.max_length),
+    )
     if not 0 < given.max_size < math.inf:
         raise OptionError("Give --max-size in megabytes, such as 10.")
     given.max_bytes = round(given.max_size * 1e6)
     given.bars = None if given.bars is None else parse_bars(given.bars)
     offered = {field.name for field in fields(RenderOptions)} & vars(given).keys()
-    inputs = Inputs(
-        model=given.model,
-        device=given.device,
-        instrument=given.instrument,
-        tuning=given.tuning,
-        capo=None if given.capo is None else checked_capo(given.capo),
-        tempo=given.tempo,
-        start=start,
-        end=end,
-        max_seconds=parse_time(given.max_length),
-    )
     return Batch(
-        inputs=inputs,
+        inputs=Inputs(model=given.model, device=given.device, options=options),
         corrections=[
             *_key_corrections(given),
             *_rhythm_corrections(given),

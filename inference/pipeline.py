@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from tabbot.inference.arranging.arrange import arrange
 from tabbot.inference.audio.decoding import MAX_SECONDS, Audio, decode_tracks
 from tabbot.inference.errors import NoGuitarError, memory_reported
+from tabbot.inference.formats.options import ReadOptions
 from tabbot.inference.hearing.model import Model, load_model
 from tabbot.inference.music.instrument import Setup
 from tabbot.inference.music.performance import Performance
 from tabbot.inference.music.transcription import Transcription
-from tabbot.inference.music.tuning import choose_setup
 from tabbot.inference.opening import read_saved_or_tab
 from tabbot.inference.source import Source, bytes_or_path
 from tabbot.models import MODEL_FOLDER
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from tabbot.inference.practice.comparison import Comparison
 
 
-@memory_reported()
 def transcribe(
     source: Source,
     *,
@@ -55,19 +54,30 @@ def transcribe(
     Raises:
         TabbotError: With one sentence that can be shown to the player.
     """
-    choose_setup(instrument, tuning)  # refuses nonsense before any listening
-    source = bytes_or_path(source)
-    start = float(start)  # a NumPy number could not be stored
-    span: dict[str, Any] = {"start": start, "end": end, "max_seconds": max_seconds}
-    said: dict[str, Any] = {
-        "instrument": instrument,
-        "tuning": tuning,
-        "capo": capo,
-        "tempo": tempo,
-    }
-    if tab := read_saved_or_tab(source, **said, **span):
-        return tab
-    return arrange(_hear(decode_tracks(source, **span), model), **said, usual=usual)
+    options = ReadOptions(instrument, tuning, capo, tempo, start, end, max_seconds, usual)
+    return transcribe_file(bytes_or_path(source), options, model)
+
+
+@memory_reported()
+def transcribe_file(
+    source: bytes | Path, options: ReadOptions, model: Model | str | Path | None
+) -> Transcription:
+    return read_saved_or_tab(source, options) or transcribe_recording(source, options, model)
+
+
+def transcribe_recording(
+    source: bytes | Path, options: ReadOptions, model: Model | str | Path | None
+) -> Transcription:
+    start = float(options.start)  # a NumPy number could not be stored
+    tracks = decode_tracks(source, start=start, end=options.end, max_seconds=options.max_seconds)
+    return arrange(
+        _hear(tracks, model),
+        instrument=options.instrument,
+        tuning=options.tuning,
+        capo=options.capo,
+        tempo=options.tempo,
+        usual=options.usual,
+    )
 
 
 @memory_reported()

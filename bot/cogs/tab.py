@@ -14,10 +14,8 @@ from tabbot.bot.ui.interactions import is_reachable, tell
 from tabbot.bot.ui.responders import InteractionResponder
 from tabbot.bot.ui.suggestions import INSTRUMENTS, suggest_tunings
 from tabbot.bot.work.jobs import TabOptions
-from tabbot.inference.arranging.rhythm.edits import check_tempo
-from tabbot.inference.errors import OptionError
 from tabbot.inference.music.times import parse_time
-from tabbot.inference.music.tuning import HIGHEST_CAPO, choose_setup
+from tabbot.inference.music.tuning import HIGHEST_CAPO
 
 USER_INSTALL_FOLLOW_UPS = 5  # Discord's limit
 
@@ -62,11 +60,6 @@ class TabCommands(Feature):
             start=parse_time(start) if start else 0,
             end=parse_time(end) if end else None,
         )
-        choose_setup(instrument, tuning)
-        if tempo is not None:
-            check_tempo(tempo)
-        if options.end is not None and options.end <= options.start:
-            raise OptionError("The end must come after the start.")
         await self.tabber.tab(
             Clip(audio), InteractionResponder(interaction, private=private), options
         )

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 
 from threadpoolctl import threadpool_limits
 
@@ -13,11 +13,11 @@ from tabbot.inference.errors import ModelError, NoGuitarError, TabFileError
 from tabbot.inference.example import EXAMPLE
 from tabbot.inference.formats import Format, RenderOptions, export, export_score, storage
 from tabbot.inference.formats.engraving.fretboard import fretboard_png
-from tabbot.inference.music.instrument import Setup
+from tabbot.inference.formats.options import ReadOptions
 from tabbot.inference.music.score import Score
 from tabbot.inference.music.transcription import Transcription
 from tabbot.inference.notation import build_score
-from tabbot.inference.pipeline import transcribe
+from tabbot.inference.pipeline import transcribe_file
 
 Correction = Callable[[Transcription], Transcription]
 
@@ -26,14 +26,7 @@ _REMIXES = {Format.STEM: "-turned-up", Format.BACKING: "-turned-down"}
 
 
 @dataclass(frozen=True, slots=True)
-class TabOptions:
-    instrument: str | None = None
-    tuning: str | None = None  # as typed: whose drop D it is depends on what is heard
-    capo: int | None = None
-    tempo: float | None = None
-    start: float = 0
-    end: float | None = None
-    usual: Setup | None = None  # settles only what the sound leaves in doubt
+class TabOptions(ReadOptions):
     assume_usual_tuning: bool = False  # on its instrument, whatever the sound says
 
 
@@ -71,15 +64,13 @@ def transcribe_clip(
     title: str,
     model_file: ModelFile,
     options: TabOptions,
-    max_seconds: float,
     present: Presenter = first_page,
 ) -> Tab:
     if storage.saved_bytes(recording):  # its length and its text would pass every check unseen
         raise TabFileError("I don't open saved .tabbot files here: export it as .gp5 first.")
     model = loaded(model_file)
-    said = {field.name: getattr(options, field.name) for field in fields(options)}
-    assumed = options.usual if said.pop("assume_usual_tuning") and not options.tuning else None
-    transcription = transcribe(recording, model=model, max_seconds=max_seconds, **said)
+    assumed = options.usual if options.assume_usual_tuning and not options.tuning else None
+    transcription = transcribe_file(recording, options, model)
     if assumed and assumed.tuning and not transcription.performance.written:
         shown = transcription.part
         if shown.instrument == assumed.instrument and shown.tuning != assumed.tuning:
@@ -133,8 +124,7 @@ def warm_up(model_files: Sequence[ModelFile]) -> list[str]:
     options = TabOptions(end=WARM_UP_AUDIO_SECONDS)
     try:
         return [
-            transcribe_clip(recording, "example", file, options, WARM_UP_AUDIO_SECONDS + 1).provider
-            for file in model_files
+            transcribe_clip(recording, "example", file, options).provider for file in model_files
         ]
     except NoGuitarError:
         raise ModelError("The model hears no guitar in the bundled example.") from None

@@ -1,10 +1,16 @@
-"""What can be asked of the renderers."""
+"""What can be asked of the readers and the renderers."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from numbers import Integral
 
+from tabbot.inference.arranging.rhythm.edits import check_tempo
 from tabbot.inference.errors import OptionError
+from tabbot.inference.music.instrument import Setup
+from tabbot.inference.music.times import check_span
+from tabbot.inference.music.tuning import checked_capo, choose_setup
 
 PHONE_WIDTH = 38  # Discord wraps code blocks near 40 columns on a phone
 WIDE_WIDTH = 80
@@ -38,6 +44,28 @@ SEPARATED = (Format.STEM, Format.BACKING)  # made from the recording, not from t
 
 
 @dataclass(frozen=True, slots=True)
+class ReadOptions:
+    """Those of `transcribe`. Nonsense is refused here, before any file is opened."""
+
+    instrument: str | None = None
+    tuning: str | Sequence[int] | None = None  # as typed: whose drop D it is depends on the sound
+    capo: int | None = None
+    tempo: float | None = None
+    start: float = 0
+    end: float | None = None
+    max_seconds: float = math.inf
+    usual: Setup | None = None  # settles only what the sound leaves in doubt
+
+    def __post_init__(self) -> None:
+        check_span(self.start, self.end)
+        choose_setup(self.instrument, self.tuning)
+        if self.capo is not None:
+            checked_capo(self.capo)
+        if self.tempo is not None:
+            check_tempo(self.tempo)
+
+
+@dataclass(frozen=True, slots=True)
 class RenderOptions:
     width: int = WIDE_WIDTH  # text: the longest line
     chord_sheet: bool = False  # bars of chord names instead of tab
@@ -60,4 +88,5 @@ class RenderOptions:
             raise OptionError(f"A playback can loop 1 to {MOST_LOOPS} times.")
 
 
+NOTHING_SAID = ReadOptions()
 DEFAULTS = RenderOptions()

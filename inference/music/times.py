@@ -2,6 +2,7 @@
 
 import math
 import re
+from numbers import Real
 
 from tabbot.inference.errors import OptionError
 
@@ -26,6 +27,8 @@ def parse_time(text: str) -> float:
 
 
 def check_span(start: float, end: float | None) -> None:
+    if not (isinstance(start, Real) and isinstance(end, Real | None)):
+        raise OptionError("Give the start and the end as numbers of seconds.")
     if not 0 <= start < (math.inf if end is None else end):
         raise OptionError("The start must be 0 or later, and the end must come after it.")
 

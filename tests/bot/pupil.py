@@ -3,6 +3,7 @@
 from functools import cache
 
 from tabbot.inference.formats import Format, RenderOptions, export
+from tabbot.inference.formats.options import ReadOptions
 from tabbot.inference.formats.reading import read_tab
 from tests.bot.world import World, tab_lines
 
@@ -22,12 +23,12 @@ CLUMSY = SLIPPED.replace("0---1---3---1", "0---1---5---1")  # and in bar 2
 
 @cache
 def study_file():
-    return "study.gp5", export(read_tab(STUDY.encode(), tempo=TEMPO), Format.GP5)
+    return "study.gp5", export(read_tab(STUDY.encode(), ReadOptions(tempo=TEMPO)), Format.GP5)
 
 
 @cache
 def played(tab=STUDY, tempo=TEMPO, bars=None):
-    transcription = read_tab(tab.encode(), tempo=tempo)
+    transcription = read_tab(tab.encode(), ReadOptions(tempo=tempo))
     return "take.ogg", export(transcription, Format.OGG, options=RenderOptions(bars=bars))
 
 

@@ -5,7 +5,7 @@ import json
 import math
 import re
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from io import BytesIO
@@ -15,9 +15,10 @@ from typing import TYPE_CHECKING
 from tabbot.inference.arranging.arrange import arrange
 from tabbot.inference.arranging.pace import follows_its_tempo, with_tempo
 from tabbot.inference.errors import OptionError, TabFileError, TooLongError, memory_reported
+from tabbot.inference.formats.options import NOTHING_SAID, ReadOptions
 from tabbot.inference.music.instrument import Instrument
 from tabbot.inference.music.performance import Performance
-from tabbot.inference.music.times import check_span, format_time
+from tabbot.inference.music.times import format_time
 from tabbot.inference.music.transcription import Transcription
 from tabbot.inference.music.tuning import parse_instrument
 
@@ -51,24 +52,14 @@ _DAMAGE = (ValueError, LookupError, ArithmeticError, SyntaxError, TypeError, Sto
 
 
 @memory_reported()
-def read_tab(
-    source: bytes | Path,
-    *,
-    instrument: str | None = None,
-    tuning: str | Sequence[int] | None = None,
-    capo: int | None = None,
-    tempo: float | None = None,
-    start: float = 0,
-    end: float | None = None,
-    max_seconds: float = math.inf,
-) -> Transcription | None:
-    """A tab file's transcription, or None for anything else. The options are `transcribe`'s.
+def read_tab(source: bytes | Path, options: ReadOptions = NOTHING_SAID) -> Transcription | None:
+    """A tab file's transcription, or None for anything else.
 
     Raises:
         TabbotError: If it is a tab file, but a damaged or oversized one, or of a kind not read.
     """
-    check_span(start, end)
-    wanted = None if instrument is None else parse_instrument(instrument)
+    wanted = None if options.instrument is None else parse_instrument(options.instrument)
+    tuning, capo, tempo = options.tuning, options.capo, options.tempo
     if not (kind := _kind(_content(source, _HEAD))):
         return None
     most = _MOST_BYTES.get(kind, _MOST_OTHERWISE)
@@ -78,7 +69,7 @@ def read_tab(
         )
     try:
         with _collector_paused():
-            performance = _performance(kind, content, wanted, tuning, start, end)
+            performance = _performance(kind, content, wanted, options)
     except _DAMAGE as error:
         raise TabFileError("That tab file is damaged.") from error
     if performance is None:
@@ -93,10 +84,10 @@ def read_tab(
     )
     if tempo is not None and counted_at is None:
         transcription = with_tempo(transcription, tempo)
-    if transcription.performance.end - transcription.performance.start > max_seconds:
+    if transcription.performance.end - transcription.performance.start > options.max_seconds:
         raise TooLongError(
-            f"That tab plays for longer than {format_time(max_seconds)}, which is the limit: "
-            "choose a part of it with a start and an end."
+            f"That tab plays for longer than {format_time(options.max_seconds)}, which is the "
+            "limit: choose a part of it with a start and an end."
         )
     return transcription
 
@@ -143,15 +134,11 @@ def decoded(content: bytes) -> str:
 
 
 def _performance(
-    kind: str,
-    content: bytes,
-    instrument: Instrument | None,
-    tuning: str | Sequence[int] | None,
-    start: float,
-    end: float | None,
+    kind: str, content: bytes, instrument: Instrument | None, options: ReadOptions
 ) -> Performance | None:
     from tabbot.inference.formats.reading.performance import performance_of
 
+    tuning, start, end = options.tuning, float(options.start), options.end
     if kind in ("xml", "zip"):
         sheet = _from_xml(content, zipped=kind == "zip")
     else:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from tabbot.inference.formats.feedback.text import summary
+from tabbot.inference.formats.options import ReadOptions
 from tabbot.inference.formats.reading import read_tab
 from tabbot.inference.music.performance import FaintOnset, Note
 from tabbot.inference.practice.comparing import compare_take
@@ -223,7 +224,7 @@ def test_chords_played_round_twice_with_a_capo():
     ("heading", "given", "named"), [("", None, None), ("Tempo 140", None, 140), ("", 130, 130)]
 )
 def test_a_take_is_held_to_a_tempo_only_if_the_reference_names_one(heading, given, named):
-    reference = read_tab(f"{heading}\n| {' | '.join(SONG)} |".encode(), tempo=given)
+    reference = read_tab(f"{heading}\n| {' | '.join(SONG)} |".encode(), ReadOptions(tempo=given))
     result = compare_take(reference, strummed(SONG, pace=1.25))
     assert result.written_tempo == named
     assert ("written" in summary(result), "faster" in summary(result)) == (bool(named),) * 2

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 import tabbot
 from tabbot.inference.formats import Format, RenderOptions, export
+from tabbot.inference.formats.options import ReadOptions
 from tabbot.inference.formats.reading import read_tab
 from tabbot.inference.music.performance import Technique
 from tabbot.inference.notation import build_score
@@ -91,12 +92,12 @@ def test_marks_and_rhythm_come_back(format):
 
 @pytest.mark.parametrize("instrument", ["guitar", "bass", "ukulele"])
 def test_the_json_of_chords_alone_keeps_its_instrument(instrument):
-    take = read_tab(b"| G | D |", instrument=instrument)
+    take = read_tab(b"| G | D |", ReadOptions(instrument))
     assert read_back(take, Format.JSON).part == take.part
 
 
 def test_a_bass_plays_the_bass_notes_of_chords_alone():
-    back = read_back(read_tab(b"| G | D/F# |", instrument="bass"), Format.MIDI)
+    back = read_back(read_tab(b"| G | D/F# |", ReadOptions("bass")), Format.MIDI)
     assert [note.midi for note in back.notes] == [31] * 4 + [30] * 4
 
 

@@ -5,6 +5,7 @@ import pytest
 from tabbot.inference.corrections import set_metre
 from tabbot.inference.errors import TabFileError
 from tabbot.inference.formats import export
+from tabbot.inference.formats.options import ReadOptions
 from tabbot.inference.formats.reading import read_tab
 from tabbot.inference.formats.reading.text import read_bars
 from tabbot.inference.music.instrument import Instrument
@@ -33,7 +34,7 @@ def one_string(body):
 
 
 def read(text, **options):
-    return read_tab(text if isinstance(text, bytes) else text.encode(), **options)
+    return read_tab(text if isinstance(text, bytes) else text.encode(), ReadOptions(**options))
 
 
 def frets(take):

@@ -10,6 +10,7 @@ import pytest
 
 import tabbot
 from tabbot.inference.errors import TabbotError, TabFileError
+from tabbot.inference.formats.options import ReadOptions
 from tabbot.inference.formats.reading import read_tab
 from tabbot.inference.notation import build_score
 from tests.inference.formats.reading.files import gpif, musicxml, mxl, note, zipped
@@ -93,7 +94,7 @@ def test_a_damaged_file_gives_a_whole_tab_or_a_sentence(kind, rounds=60):
     for seed in range(rounds):
         random = Random(seed)
         try:
-            take = read_tab(mutated(sample(kind), random), max_seconds=900)
+            take = read_tab(mutated(sample(kind), random), ReadOptions(max_seconds=900))
         except TabbotError:
             continue
         if take:
