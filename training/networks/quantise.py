@@ -26,7 +26,7 @@ def quantised(
 ) -> onnx.ModelProto:
     """Quantises what lies between the spectrum's logarithm and the Keras layers named in `heads`.
 
-    `examples` are inputs that show the range of each activation.
+    `examples` are batches of inputs. Each activation's range is the mean of their extremes.
     """
     nodes = model.graph.node
     spectrum = [node for node in nodes if node.op_type == "Log"]

@@ -51,7 +51,8 @@ THRESHOLDS = {
     "odds_maj": 1.5,
     "odds_min": 1.5,
 }
-_CALIBRATION_CLIPS, _CHECK_CLIPS = 24, 6
+# A range is the mean of the batches' extremes. Those of single clips would cut off loud notes.
+_CALIBRATION_BATCHES, _BATCH_CLIPS = 8, 6
 _INT8_TOLERANCE = 0.05  # mean change in the chance of an onset, where there may be one
 
 
@@ -83,13 +84,13 @@ def _pointwise(layer: keras.layers.Conv2D, x: keras.KerasTensor) -> keras.KerasT
 
 def _in_int8(graph: onnx.ModelProto) -> onnx.ModelProto:
     """Calibrated on rendered clips, and checked against the float graph on others."""
-    rngs = map(np.random.default_rng, range(_CALIBRATION_CLIPS + _CHECK_CLIPS))
-    clips = [make_clip(Corpus({}, {}), rng).audio[None].astype(np.float32) for rng in rngs]
+    rngs = map(np.random.default_rng, range((_CALIBRATION_BATCHES + 1) * _BATCH_CLIPS))
+    clips = np.array([make_clip(Corpus({}, {}), rng).audio for rng in rngs], np.float32)
+    *batches, others = np.split(clips, _CALIBRATION_BATCHES + 1)
     exact = open_session(graph.SerializeToString(), "cpu")
-    int8 = with_faster_int8(quantised(graph, clips[:_CALIBRATION_CLIPS], HEAD_LAYERS), clips[0])
-    inputs = {"audio": np.vstack(clips[_CALIBRATION_CLIPS:])}
+    int8 = with_faster_int8(quantised(graph, batches, HEAD_LAYERS), clips[:1])
     before, after = (
-        sigmoid(session.run(["notes"], inputs)[0][..., heads.ONSET])
+        sigmoid(session.run(["notes"], {"audio": others})[0][..., heads.ONSET])
         for session in (exact, open_session(int8.SerializeToString(), "cpu"))
     )
     likely = np.maximum(before, after) > 0.1
