@@ -52,13 +52,16 @@ class SoundTrack:
     def __init__(self, file: BinaryIO, rank: int = 0) -> None:
         self._links = links(file)
         self._rank = rank
+        self._unread: _Stream | None = None  # opening takes as long as decoding a short clip
         self.count = 1  # of the file's tracks; known once this one has been read
 
     def outlasts(self, seconds: float) -> bool:
         """A header only raises suspicion. The packets confirm it, without being decoded."""
-        for stream in self._streams():
-            if len(self._links) == 1 and 0 < stream.claimed_seconds <= seconds:
+        if len(self._links) == 1:
+            self._unread = _Stream(self._links[0], self._rank)
+            if 0 < self._unread.claimed_seconds <= seconds:
                 return False
+        for stream in self._streams():
             if (seconds := seconds - stream.packet_seconds(most=seconds)) < 0:
                 return True
         return False
@@ -76,7 +79,7 @@ class SoundTrack:
     def _streams(self) -> Iterator["_Stream"]:
         for link in self._links:
             try:
-                stream = _Stream(link, self._rank)
+                stream, self._unread = self._unread or _Stream(link, self._rank), None
             except AudioError as error:
                 if link is self._links[0] or str(error) != UNREADABLE:
                     raise

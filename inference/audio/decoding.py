@@ -148,6 +148,8 @@ class _Mixer:
         products = np.vecdot(centred[:, None], centred)
         self._products[channels] = self._products.get(channels, 0) + products
         self._length += length
+        if channels == 1 and not self._invert:
+            return samples[0]
         signs = [-1 if channel in self._invert else 1 for channel in range(channels)]
         return np.dot(np.array(signs, np.float32) / channels, samples)
 
@@ -219,7 +221,8 @@ def _resampled(
 
 
 def _repaired(samples: np.ndarray) -> np.ndarray:
-    samples[~(np.abs(samples) < _LARGEST_SAMPLE)] = 0  # NaN and infinity too
+    if not -_LARGEST_SAMPLE < samples.min() <= samples.max() < _LARGEST_SAMPLE:
+        samples[~(np.abs(samples) < _LARGEST_SAMPLE)] = 0  # NaN and infinity too
     return samples
 
 

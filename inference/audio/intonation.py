@@ -5,6 +5,7 @@ import numpy as np
 from tabbot.inference.music.constants import SAMPLE_RATE
 
 _FRAME = 4096
+_WINDOW = np.hanning(_FRAME).astype(np.float32)
 _FRAMES_HEARD = 40
 _BINS = slice(15, 280)  # 80 to 1,500 Hz: higher partials are stretched sharp
 _HUM = np.outer((50, 60), range(2, 7)).ravel()  # Hz, and far from the pitches of a tuned guitar
@@ -17,7 +18,8 @@ def cents_off(samples: np.ndarray) -> float:
     frames = samples[: len(samples) // _FRAME * _FRAME].reshape(-1, _FRAME)
     loudest = np.argsort(np.einsum("ij,ij->i", frames, frames))[::-1][: 3 * _FRAMES_HEARD]
     frames = frames[loudest[:: 1 + len(loudest) // (_FRAMES_HEARD + 1)]]
-    spectra = np.abs(np.fft.rfft(frames * np.hanning(_FRAME).astype(np.float32))[:, _BINS]) + 1e-12
+    spectra = np.fft.rfft(frames * _WINDOW, norm="forward")  # unscaled, it would work in float64
+    spectra = np.abs(spectra[:, _BINS]) * _FRAME + 1e-12
     below, centre, above = spectra[:, :-2], spectra[:, 1:-1], spectra[:, 2:]
     prominent = centre > 0.1 * spectra.max(axis=1, keepdims=True, initial=0)
     peaks = np.nonzero((centre > below) & (centre > above) & prominent)

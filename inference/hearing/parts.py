@@ -1,7 +1,6 @@
 """Whose each note is. The network judges notes one by one, and the take as a whole decides."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -55,7 +54,7 @@ def split_parts(
             Instrument.BASS if player == _BASS else _guitar_or_ukulele(played, mean, thresholds)
         )
         if instrument is not Instrument.GUITAR:
-            played = tuple(replace(note, string_evidence=()) for note in played)
+            played = tuple(note.with_evidence(()) for note in played)
         yield HeardPart(
             instrument,
             played,

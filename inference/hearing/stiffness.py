@@ -9,7 +9,7 @@ weights `tabbot-train stiffness` fits.
 import json
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from itertools import chain
 
@@ -77,7 +77,7 @@ def with_stiffness_evidence(
         for pool, fit in zip(found.pools, found.fits ** trust[:, None], strict=True):
             evidence[pool] *= fit
     rows = (evidence / evidence.sum(axis=1, keepdims=True)).round(4).tolist()
-    return tuple(replace(n, string_evidence=tuple(r)) for n, r in zip(notes, rows, strict=True))
+    return tuple(n.with_evidence(tuple(r)) for n, r in zip(notes, rows, strict=True))
 
 
 def trust_in(cues: np.ndarray, weights: np.ndarray) -> np.ndarray:

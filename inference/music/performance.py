@@ -37,6 +37,21 @@ class Note:
     string: int | None = None
     fret: int | None = None  # counted from the capo
 
+    # Every note of a take goes through these two, and `dataclasses.replace` takes twice as long.
+    def with_evidence(self, string_evidence: tuple[float, ...]) -> "Note":
+        return Note(
+            *(self.onset, self.offset, self.midi, self.confidence, string_evidence),
+            *(self.techniques, self.bend, self.bend_released, self.string, self.fret),
+        )
+
+    def fingered(
+        self, string: int, fret: int, offset: float, techniques: frozenset[Technique]
+    ) -> "Note":
+        """Without its bend, if that is not among the techniques that are left."""
+        bend = (self.bend, self.bend_released) if Technique.BEND in techniques else (0, False)
+        heard = self.midi, self.confidence, self.string_evidence
+        return Note(self.onset, offset, *heard, techniques, *bend, string, fret)
+
 
 @dataclass(frozen=True, slots=True)
 class Pulse:

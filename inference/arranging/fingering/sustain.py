@@ -86,9 +86,7 @@ def placed(
         latest |= struck
 
     return tuple(
-        note
-        if string == SILENT
-        else _fingered(note, len(open_pitches) - string, fret, offset, mark)
+        note if string == SILENT else note.fingered(len(open_pitches) - string, fret, offset, mark)
         for note, string, fret, offset, mark in zip(
             notes, chosen, frets, offsets, marks, strict=True
         )
@@ -105,11 +103,3 @@ def _impossible(origin: int | None, fret: int) -> set[Technique]:
     elif abs(fret - origin) > _LONGEST_HAMMER:
         impossible.add(Technique.LEGATO)
     return impossible
-
-
-def _fingered(
-    note: Note, string: int, fret: int, offset: float, marks: frozenset[Technique]
-) -> Note:
-    if note.bend and Technique.BEND not in marks:
-        note = replace(note, bend=0, bend_released=False)
-    return replace(note, string=string, fret=fret, offset=offset, techniques=marks)
