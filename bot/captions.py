@@ -7,19 +7,13 @@ from dataclasses import replace
 
 from tabbot.bot.work.jobs import TabOptions
 from tabbot.inference.errors import OptionError
+from tabbot.inference.music.capo_phrases import capo_of, capo_pattern
 from tabbot.inference.music.tuning import HIGHEST_CAPO, tuning_readings
 
-_NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
-_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
-_FRET = rf"(\d\d?(?=st|nd|rd|th|\b)|(?:{'|'.join(_NUMBERS + _ORDINALS)})\b)(?:st|nd|rd|th)?"
 # What follows a setting, and not a number or an article in the midst of a sentence
 _NEXT_WORD = r"(?:and|with|on|in|at|for|by|no|capo|drop|tuning|btw|please|pls|this|here|today)"
 _ENDS = rf"(?=\s*(?:$|[^\w\s#'’:%/-]|[-/:]\s|{_NEXT_WORD}\b))"
-_CAPO = re.compile(
-    rf"\bcapo(?:'?d|ed)?[\s:=@-]*(?:(?:is|on|at|the|fret)\s+)*{_FRET}(?:\s*fret\b|{_ENDS})"
-    rf"|\b{_FRET}[\s-]fret\scapo\b|\b(?:no|without(?:\sa)?)\scapo\b",
-    re.IGNORECASE,
-)
+_CAPO = capo_pattern(_ENDS)
 _NOTE = r"[A-G](?:[#b♯♭]|[\s-](?:sharp|flat))?"
 _STEP = r"(?:half|whole|full|1/2)[\s-](?:a\s)?step"
 _TUNING = re.compile(
@@ -55,7 +49,7 @@ def with_caption(options: TabOptions, text: str) -> TabOptions:
         if _UNSURE.search(sentence):
             continue
         for clause in (words.strip(" .!") for words in re.split(r"[,()]", sentence)):
-            capos |= {_fret(match[1] or match[2] or "0") for match in _CAPO.finditer(clause)}
+            capos |= set(map(capo_of, _CAPO.finditer(clause)))
             for match in _TUNING.finditer(clause):
                 with suppress(OptionError):
                     tunings[next(iter(tuning_readings(match[0]).values()))] = match[0].strip()
@@ -64,9 +58,3 @@ def with_caption(options: TabOptions, text: str) -> TabOptions:
     if len(capos) == 1 and min(capos) <= HIGHEST_CAPO and options.capo is None:
         options = replace(options, capo=min(capos))
     return options
-
-
-def _fret(word: str) -> int:
-    if word.isdecimal():
-        return int(word)
-    return (_NUMBERS + _ORDINALS).index(word.casefold()) % len(_NUMBERS) + 1

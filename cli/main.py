@@ -54,9 +54,12 @@ def _dispatch(argv: list[str]) -> int:
 
         return compare(argv[1:])
 
+    from importlib.metadata import version
+
     parser = argparse.ArgumentParser(
         "tabbot", description="Guitar recordings to chord names, tab and fretboard pictures."
     )
+    parser.add_argument("--version", action="version", version=version("tabbot"))
     commands = parser.add_subparsers(dest="command", required=True)
     for name, summary in _COMMANDS.items():
         commands.add_parser(name, help=summary, description=summary)

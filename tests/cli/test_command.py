@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -41,6 +42,13 @@ def run(tmp_path, monkeypatch, capfdbinary, take):
 @pytest.fixture
 def record(run):
     return lambda *arguments: json.loads(run(*arguments, "--format", "json")[0])
+
+
+def test_the_command_says_its_version(monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", ["tabbot", "--version"])
+    with pytest.raises(SystemExit):
+        main()
+    assert capsys.readouterr().out == version("tabbot") + "\n"
 
 
 def test_the_example_prints_a_tab_and_the_provider(run):

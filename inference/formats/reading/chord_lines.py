@@ -10,7 +10,13 @@ TIMES = re.compile(
     r"(?:(?<![\w-])|(?<=\|))(?:[x×]\s?(\d\d?)(?!\d)|(\d\d?)\s?(?:[x×]|times)|(twice))(?![\w-])",  # noqa: RUF001
     re.IGNORECASE,
 )
-_SECTION = re.compile(r"\s*(?:\[[^\]]{3,30}\]:?|[^\W\d_][\w '-]{2,24}:(?!\|)|\d+(?=\s+\|))")
+_SECTION = re.compile(
+    r"\s*(?:\[[^\]]{3,30}\]:?|[^\W\d_][\w '-]{2,24}:(?!\|)|\d+(?=\s+\|)"
+    # With no colon, only before several chords: "Riff A" is a name.
+    r"|(?:(?i:intro|verse|(?:pre-?)?chorus|bridge|solo|interlude|outro)(?: \d)?|\d\d?[.)])"
+    r"(?=\s+[A-G|]\S*\s+[A-G|-]))"
+)
+_REMARK = re.compile(r"(?<=\s)\((?![A-G](?:m|b|dim|aug|sus))[A-Za-z][a-z ]{3,30}\)")
 _NOT_MUSIC = re.compile(
     r"\s*(strum|tuning|key|capo|strings|title|by|artist|notes?)\b", re.IGNORECASE
 )
@@ -67,7 +73,9 @@ def _tokens(line: str) -> list[tuple[int, str]]:
         return []
     if (section := _SECTION.match(line)) and not CHORD_NAME.fullmatch(section[0].strip(" []:")):
         line = " " * section.end() + line[section.end() :]
-    line = TIMES.sub(lambda match: " " * len(match[0]), line)
+    for words in (TIMES, _REMARK):
+        line = words.sub(lambda match: " " * len(match[0]), line)
+    line = re.sub(r"(?<=[\w#/])/+(?![\w/])", lambda match: " " * len(match[0]), line)  # G///
     line = re.sub(r"(?<=\S)[-,>](?=[A-G])", " ", line)
     tokens = []
     for match in _TOKEN.finditer(line):

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from tabbot.inference.errors import OptionError, TabFileError
+from tabbot.inference.music.capo_phrases import capo_of, capo_pattern
 from tabbot.inference.music.instrument import Instrument, Tuning
 from tabbot.inference.music.song import Key, Metre
 from tabbot.inference.music.tuning import checked_tuning, pitch_class
@@ -17,21 +18,17 @@ _OUR_TUNING = re.compile(
     r"(?:, capo (\d+))?"
 )
 _TUNING = re.compile(
-    r"\btun(?:ing|ed?)\b(?: is| to| in)?[\s:=-]*(?P<after>.*)"
-    r"|(?P<down>(?:half|1/2|whole|full)[ -](?:a )?step down)"
-    r"|(?P<name>\bdrop(?:ped)?[ -][A-G][#b]?\b#?)",
+    r"\b(?:tun(?:ing|ed)\b(?: is| to| in)?|tune\b(?! in\b)(?: to)?)[\s:=-]*(?P<after>.*)"
+    r"|(?P<name>(?:half|1/2|whole|full|\b1|\bone)[ -](?:a )?step down"
+    r"|\bdrop(?:ped)?[ -](?!(?-i:a) (?!tuning)\w)[A-G][#b]?\b#?"  # but not "drop a comment"
+    r"|\b(?!A )(?-i:[A-G][#b]?) standard\b|\bdadgad\b)",
     re.IGNORECASE,
 )
-_ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")
-_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()  # noqa: SIM905
-_CAPO = re.compile(
-    rf"(?<!no )(?<!without )\bcapo\b[\s:=-]*(?:(?:on|at|the|fret)\s*)*"
-    rf"(\d\d?(?![\d/])|[ivx]+\b|{'|'.join(_ORDINALS)})|\b(\d\d?)(?:st|nd|rd|th) fret capo",
-    re.IGNORECASE,
-)
+_STANDARD = re.compile(r"standard|E ?A ?D ?G ?B ?E", re.IGNORECASE)
+_CAPO = capo_pattern()
 _TEMPO = re.compile(r"\b(\d{2,3})(?:\.\d+)? ?bpm|(?:tempo|bpm|♩|\bq ?=)[\s:=~]*(\d{2,3})\b", re.I)
 _METRE = re.compile(
-    r"(?:^|\bin|time|met[re]{2}|signature|,)[\s:=]*(\d\d?)/(2|4|8|16)\b(?! step)", re.I
+    r"(?:^|\bin|time|met[re]{2}|signature|,)[\s:=]*(\d\d?)/(2|4|8|16)\b(?! step|/\d)", re.I
 )
 _KEY = re.compile(
     r"(?i:\bkey)(?: of|\s*[:=])\s*([A-G][#b]?)\s?(m(?!aj)|)(?:in(?:or)?|aj(?:or)?)?(?!\w)"
@@ -136,16 +133,12 @@ def _tuning_phrases(text: str) -> Iterator[str]:
                 r"[(),;{}]|\.\s|(?i:capo)", f"{match['after']},{line[: match.start()]}"
             )
             phrases = [phrase.strip(" :.-") for phrase in (match["after"], *around)][:6]
-            # "Standard, half step down" is not standard.
-            yield from sorted(phrases, key=lambda phrase: phrase.lower() == "standard")
+            lowered = "down" in line.lower()  # "Standard, half step down" is not standard
+            yield from (one for one in phrases if not (lowered and _STANDARD.fullmatch(one)))
         elif match:
-            yield match["down"] or match["name"]
+            yield match["name"]
 
 
 def _capo(text: str) -> int:
-    if not (match := _CAPO.search(text)):
-        return 0
-    word = (match[1] or match[2]).lower()
-    if word.isdecimal():
-        return int(word)
-    return next((words.index(word) + 1 for words in (_ROMAN, _ORDINALS) if word in words), 0)
+    """The first that is named, since "no capo" may be offered as a choice."""
+    return next(filter(None, map(capo_of, _CAPO.finditer(text))), 0)

@@ -155,6 +155,32 @@ def test_the_instrument_tuning_and_capo_are_the_files(text, instrument, tuning, 
     assert frets(take)[-1] == [(1, 12)] and take.notes[-1].midi == tuning[-1] + capo + 12
 
 
+@pytest.mark.parametrize(
+    ("words", "tuning", "capo"),
+    [
+        ("Capo is on 2", "Standard", 2),
+        ("Capo on fret #3", "Standard", 3),
+        ("Capo (3rd fret)", "Standard", 3),
+        ("2nd capo", "Standard", 2),
+        ("Verse 2 capo off", "Standard", 0),
+        ("Use a capo on the eleventh fret", "Standard", 11),
+        ("No capo 4/4", "Standard", 0),
+        ("D standard", "Whole step down", 0),
+        ("A standard blues", "Standard", 0),
+        ("Standard tuning, 1 step down", "Whole step down", 0),
+        ("Tuning: E A D G B E (half step down)", "Half step down", 0),
+        ("Drop A tuning", "Drop A", 0),
+        ("Drop a comment if you like it", "Standard", 0),
+        ("A nice tune in G", "Standard", 0),
+        ("Tabbed in 12/8/04", "Standard", 0),
+    ],
+)
+def test_a_heading_is_read_as_people_mean_it(words, tuning, capo):
+    take = read(f"{words}\n\n{staff()}")
+    assert (build_score(take).tuning_name, take.capo) == (tuning, capo)
+    assert take.rhythm.metre == Metre()
+
+
 def test_a_given_tuning_is_that_of_an_unlabelled_tab_but_refingers_a_labelled_one():
     assert frets(read(staff([""] * 6), tuning="Eb standard")) == FRETS
     moved = read(staff(), tuning="Eb standard")
@@ -197,6 +223,10 @@ def test_a_tab_without_rhythm_still_has_none_after_an_export():
         ("[Verse]\nG        D\nA day in the life\n Em\nAm I", "G | D | Em", False),
         ("Chords: G D C\nIntro: G D\nE A D G B E", "G | D", False),
         ("Capo 2\nG D", "G | D", False),
+        ("Intro G D\nRiff A\nVerse 2 Em - C", "G | D | Em | C", False),
+        ("1. G D/F#\n2) Em C", "G | D/F# | Em | C", False),
+        ("G  D  (let ring)\nEm (Cmaj) (Hold)", "G | D | Em | C", False),
+        ("| G/// | D/F#/ Em/ |", "G | D/F# Em", True),
         (
             "{title: A}\n# C\n[G]One [D]two\n{soc}\n[C]La\n{eoc}\n[G]\n{chorus}",
             "G | D | C | G | C",
