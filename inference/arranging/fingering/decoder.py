@@ -117,7 +117,7 @@ def _on_strings(
     frets = grouped.midi[:, None] - grouped.open_pitches
     given = np.array([count - string if string else SILENT for string in strings])
     evidence = evidence_scores(notes, count) if evident else np.zeros(frets.shape)
-    model = hand_model(part.instrument, notes, grouped, heard=bool(np.ptp(evidence, axis=1).any()))
+    model = hand_model(part.instrument, notes, grouped, evidence)
     required = _pinned(given, count) - _bend_costs(notes, frets)
     chosen = _decode(grouped, model.evidence_weight * evidence + required, model.weights)
     chosen = unified(grouped, chosen, evidence + required)

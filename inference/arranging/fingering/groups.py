@@ -62,12 +62,16 @@ def group_notes(
             padded(midi, as_members(groups, count)), np.array(open_pitches), last_fret
         )
 
-    groups = [
-        sorted(group, key=lambda i: notes[i].midi) for group in _strokes(groups, notes, count)
-    ]
+    strokes = _strokes(groups, notes)
+    groups = [_surest(stroke, notes, count) for stroke in strokes]
     candidates = candidates_of(groups)
     if stuck := set(range(len(groups))) - set(candidates.group.tolist()):
-        parts = [(index, part) for index in stuck for part in _parts(groups[index], notes)]
+        # A note that found no string may have one, once the note that no hand reaches is gone.
+        parts = [
+            (index, part)
+            for index in stuck
+            for part in _parts(_surest(strokes[index], notes, count + 1), notes)
+        ]
         playable = candidates_of([part for _, part in parts]).group.tolist()
         best = dict(parts[row] for row in playable)  # the last part of each group is its best
         groups = [best.get(i, ()) if i in stuck else group for i, group in enumerate(groups)]
@@ -105,20 +109,25 @@ def padded(values: np.ndarray, members: np.ndarray) -> np.ndarray:
     return np.append(values, SILENT)[members]
 
 
-def _strokes(groups: Sequence[Sequence[int]], notes: Sequence[Note], count: int) -> list[list[int]]:
-    """Joins groups that leave the hand no time between them; the surest notes get the strings."""
+def _strokes(groups: Sequence[Sequence[int]], notes: Sequence[Note]) -> list[list[int]]:
+    """Joins groups that leave the hand no time between them."""
     strokes: list[list[int]] = []
     last = -np.inf
     for group in groups:
         onsets = [notes[index].onset for index in group]
-        if min(onsets) - last <= AT_ONCE:
-            strokes[-1] = nlargest(count, [*strokes[-1], *group], lambda i: notes[i].confidence)
-        elif len(group) > count:
-            strokes.append(nlargest(count, group, lambda i: notes[i].confidence))
-        else:
-            strokes.append(list(group))
+        if min(onsets) - last > AT_ONCE:
+            strokes.append([])
+        strokes[-1] += group
         last = max(last, *onsets)
     return strokes
+
+
+def _surest(stroke: Sequence[int], notes: Sequence[Note], count: int) -> list[int]:
+    """At most `count` of its notes, by rising pitch."""
+    kept = (
+        stroke if len(stroke) <= count else nlargest(count, stroke, lambda i: notes[i].confidence)
+    )
+    return sorted(kept, key=lambda index: notes[index].midi)
 
 
 def _parts(group: Sequence[int], notes: Sequence[Note]) -> list[Sequence[int]]:

@@ -37,7 +37,9 @@ def fingers_for(frets: Frets) -> Frets | None:
         return None
 
     presses = [(fret, [string]) for fret, string in stopped]
-    if len(presses) > FINGERS or (lowest, lowest) in (frets[:2], frets[-2:]):
+    # Fingers that share a fret cannot also reach two frets above it.
+    stretched = highest - lowest >= 2
+    if len(presses) > FINGERS or stretched or (lowest, lowest) in (frets[:2], frets[-2:]):
         presses = _with_barre(presses, frets, lowest)
     for fret in range(highest, lowest, -1):
         if len(presses) > FINGERS:

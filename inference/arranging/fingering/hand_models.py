@@ -1,30 +1,40 @@
 """The hand models, and which of them plays a part.
 
 Two are fitted to guitarists who play all over the neck. No such labels exist for the others, so
-they are written from what method books teach.
+they are written from what method books teach. A fitted classifier says when a guitar is in open
+position.
 """
 
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import numpy as np
 
 from tabbot.inference.arranging.fingering.features import FITTED_STRINGS, TABLES, Weights
 from tabbot.inference.arranging.fingering.groups import NoteGroups
+from tabbot.inference.arranging.fingering.style import (
+    FIRST_POSITION,
+    pentatonic_share,
+    style_features,
+)
 from tabbot.inference.music.instrument import Instrument
 from tabbot.inference.music.performance import Note, Technique
 from tabbot.models import MODEL_FOLDER
 
-_BLUES_SCALES = np.array([np.roll(np.isin(range(12), (0, 3, 5, 6, 7, 10)), n) for n in range(12)])
 _MOSTLY = 0.9
 _SOME_BENDS = 0.02  # of the notes
 _SHORTEST_LINE = 4  # notes
 _ARPEGGIO = 0.3  # of the notes ring on through the next one
-_FIRST_POSITION = 4  # its last fret
 _OPEN_STRING_BONUS = 0.6  # the fitted guitarists avoid open strings more than most people do
 _LEAD_EVIDENCE_WEIGHT = 0.6  # a lead tone misleads the network, and alike on note after note
+# Among open chords, one that sounds higher up the neck is mostly an unfamiliar guitar's tone.
+_OPEN_EVIDENCE_WEIGHT = 0.25
+# Log odds of open position. The sound is overruled only where they are high; without it, the
+# easier fingering has the benefit of the doubt.
+_PERHAPS_OPEN, _LIKELY_OPEN, _SURELY_OPEN = -2.0, 1.0, 1.8
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,17 +68,31 @@ _ABOVE_THE_BODY = 0.2  # for each fret past the twelfth
 
 
 def hand_model(
-    instrument: Instrument, notes: Sequence[Note], grouped: NoteGroups, *, heard: bool
+    instrument: Instrument, notes: Sequence[Note], grouped: NoteGroups, evidence: np.ndarray
 ) -> HandModel:
-    """`heard`: the notes come with evidence of their strings."""
-    open_pitches = grouped.open_pitches
-    if instrument == Instrument.GUITAR:
-        if _is_lead(notes, grouped, heard=heard):
-            return HandModel(_fitted("lead", len(open_pitches)), _LEAD_EVIDENCE_WEIGHT)
-        if heard:
-            return HandModel(_fitted("accompaniment", len(open_pitches)))
-    re_entrant = open_pitches[0] > open_pitches[1]
-    return HandModel(_taught(instrument, len(open_pitches), re_entrant=re_entrant))
+    """`evidence` is (notes, strings): log scores, all alike where no strings were heard."""
+    count, re_entrant = len(grouped.open_pitches), grouped.open_pitches[0] > grouped.open_pitches[1]
+    taught = HandModel(_taught(instrument, count, re_entrant=re_entrant), _OPEN_EVIDENCE_WEIGHT)
+    if instrument != Instrument.GUITAR:
+        return taught
+    lead = HandModel(_fitted("lead", count), _LEAD_EVIDENCE_WEIGHT)
+    if sum(Technique.BEND in note.techniques for note in notes) > _SOME_BENDS * len(notes):
+        return lead
+    moving = lead if _is_lead(grouped) else HandModel(_fitted("accompaniment", count))
+    odds = float(style_features(grouped, evidence) @ shipped_weights()["style"]["open"])
+    if not np.ptp(evidence, axis=1).any():
+        lick = moving is lead and pentatonic_share(grouped.midi) >= _MOSTLY
+        return taught if odds > _PERHAPS_OPEN and not lick else moving
+    share = float(np.interp(odds, (_LIKELY_OPEN, _SURELY_OPEN), (0, 1)))
+    return _between(moving, taught, share) if share else moving
+
+
+def _between(first: HandModel, second: HandModel, share: float) -> HandModel:
+    def mixed(one: Any, other: Any) -> Any:
+        return one + share * (other - one)
+
+    weights = {name: mixed(table, second.weights[name]) for name, table in first.weights.items()}
+    return HandModel(weights, mixed(first.evidence_weight, second.evidence_weight))
 
 
 def position_weights() -> Weights:
@@ -89,21 +113,13 @@ def shipped_weights() -> dict[str, Weights]:
     }
 
 
-def _is_lead(notes: Sequence[Note], grouped: NoteGroups, *, heard: bool) -> bool:
-    """Bends, or a line of single notes that leaves first position: these are played in boxes.
-
-    Where no string was `heard`, the line must be pentatonic too.
-    """
-    if sum(Technique.BEND in note.techniques for note in notes) > _SOME_BENDS * len(notes):
-        return True
-    low = grouped.midi.max() <= grouped.open_pitches[-1] + _FIRST_POSITION
+def _is_lead(grouped: NoteGroups) -> bool:
+    """A line of single notes that leaves first position, which is played in boxes."""
+    low = grouped.midi.max() <= grouped.open_pitches[-1] + FIRST_POSITION
     if low or len(grouped.members) < _SHORTEST_LINE:
         return False
     ringing = grouped.offset[grouped.members[:-2, 0]] > grouped.times[2:]
-    if np.mean(grouped.sizes == 1) < _MOSTLY or ringing.mean() > _ARPEGGIO:
-        return False
-    in_scale = _BLUES_SCALES @ np.bincount(grouped.midi % 12, minlength=12)
-    return heard or bool(in_scale.max() >= _MOSTLY * len(notes))
+    return bool(np.mean(grouped.sizes == 1) >= _MOSTLY and ringing.mean() <= _ARPEGGIO)
 
 
 @cache

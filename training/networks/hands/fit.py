@@ -19,6 +19,7 @@ from tabbot.inference.music.constants import HIGHEST_FRET, STRINGS
 from tabbot.inference.music.performance import Performance
 from tabbot.training.datasets.guitarset import read_annotation, take_names
 from tabbot.training.networks.hands.examples import composed_pieces, heard_noisily
+from tabbot.training.networks.hands.style import fit_style
 from tabbot.training.synthesis.chance import Rng, between
 from tabbot.training.synthesis.labelling import piece_from
 from tabbot.training.synthesis.piece import Piece
@@ -70,11 +71,13 @@ def fit_hand_model(data: Path, output: Path) -> None:
     pieces = {
         name: piece_from(read_annotation(data, name)) for name in take_names(data, validation=False)
     }
+    fitted = {
+        model: fit([piece for name, piece in pieces.items() if name.endswith(recipe.takes)], recipe)
+        for model, recipe in RECIPES.items()
+    }
+    fitted["style"] = {"open": fit_style(list(pieces.values()), data)}
     models = []
-    for model, recipe in RECIPES.items():
-        weights = fit(
-            [piece for name, piece in pieces.items() if name.endswith(recipe.takes)], recipe
-        )
+    for model, weights in fitted.items():
         lines = [f'"{name}": {json.dumps(w.round(2).tolist())}' for name, w in weights.items()]
         models.append(f'"{model}": {{\n' + ",\n".join(lines) + "\n}")
     output.write_text("{\n" + ",\n".join(models) + "\n}\n")

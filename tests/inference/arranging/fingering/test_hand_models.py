@@ -8,7 +8,16 @@ from tabbot.inference.music.constants import STANDARD_TUNING
 from tabbot.inference.music.instrument import Instrument
 from tabbot.inference.music.performance import Technique
 from tests.inference import test_instruments as parts
-from tests.inference.arranging.fingering.guitar import evidence, line, note, performance
+from tests.inference.arranging.fingering.guitar import (
+    columns,
+    evidence,
+    line,
+    note,
+    performance,
+    strum,
+    strummed,
+)
+from tests.inference.arranging.fingering.guitar import frets as shape
 
 MINOR_PENTATONIC = (0, 3, 5, 7, 10, 12, 15, 17, 19, 22, 24, 27)
 
@@ -73,3 +82,26 @@ def test_a_bass_plays_root_fifth_and_octave_as_one_shape():
 def test_a_ukulele_scale_is_at_the_nut_and_leaves_the_high_g_alone():
     take = parts.arranged(parts.line(Instrument.UKULELE, [60, 62, 64, 65, 67, 69, 71, 72]))
     assert frets(take) == [0, 2, 0, 1, 3, 0, 2, 3]
+
+
+def test_among_open_chords_one_that_sounds_higher_up_is_written_open():
+    heard = strummed("G=320003 Em=022000 C=87555x G=320003 Em=022000 D=x5777x G=320003")
+    assert set(columns(arrange(heard))) == set(map(shape, ("320003", "022000", "x32010", "xx0232")))
+
+
+def test_barre_chords_in_a_key_of_open_chords_stay_where_they_are_heard():
+    shapes = ("57765x", "x5777x", "79987x")
+    heard = strummed("A={} D={} B={} ".format(*shapes) * 3)
+    assert set(columns(arrange(heard))) == set(map(shape, shapes))
+
+
+def test_a_seventh_note_that_no_hand_reaches_costs_the_chord_no_other():
+    notes = [replace(one, confidence=0.6) for one in strum(0, "022000")] + [note(0.01, 83)]
+    assert [fret for fret in frets(arrange(performance(notes))) if fret is not None] == [
+        0,
+        2,
+        2,
+        0,
+        0,
+        0,
+    ]
