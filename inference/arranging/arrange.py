@@ -12,6 +12,7 @@ from tabbot.inference.arranging.fingering.sustain import with_bends_held
 from tabbot.inference.arranging.fingering.tuning_detection import detect_tuning
 from tabbot.inference.arranging.harmony import chord_changes, find_key, noticed_capo
 from tabbot.inference.arranging.instruments import with_setup, with_usual_instrument
+from tabbot.inference.arranging.marks import with_steady_marks, with_stiff_bends_slid
 from tabbot.inference.arranging.rhythm import find_rhythm, group_strums
 from tabbot.inference.arranging.rhythm.edits import check_tempo, counted, is_found_again
 from tabbot.inference.arranging.transposition import (
@@ -110,11 +111,12 @@ def _as_counted(performance: Performance, found: Rhythm, counting: Counting) -> 
 def _settled(
     performance: Performance, heard: HeardPart, wanted: PartChoices, usual: Setup | None
 ) -> HeardPart:
-    """The part with its tuning worked out, and its strums and bends made whole."""
+    """The part with its tuning worked out, and its strums, bends and marks made whole."""
     if heard.written:
         return heard
     heard = replace(heard, notes=with_bends_held(heard.notes))
     groups = group_strums(heard.notes)
+    heard = replace(heard, notes=with_steady_marks(heard.notes, groups))
     expected = usual.tuning if usual and usual.instrument == heard.instrument else None
     detect = partial(detect_tuning, heard.notes, groups, heard.instrument, usual=expected)
     # What was played must not depend on the tuning asked for, so it is judged in the one heard.
@@ -122,6 +124,7 @@ def _settled(
     whole = heard
     if heard.instrument == Instrument.GUITAR:
         capo = noticed_capo(heard.notes, performance.chords, tuning)
+        heard = replace(heard, notes=with_stiff_bends_slid(heard.notes, groups, tuning))
         whole = completed(heard, performance.chords, groups, with_capo(tuning, capo))
         whole = replace(whole, capo=capo)
     if wanted.capo and not (wanted.tuning or heard.tuning):

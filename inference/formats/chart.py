@@ -111,9 +111,11 @@ def chart_cells(score: Score) -> list[Cell]:
 
 
 def chart_passages(score: Score) -> list[Passage]:
-    """A pickup without a chord is left out."""
+    """A pickup without a chord of its own is left out."""
     found = passages(score, chart_cells(score), recall_parts=False)
-    return found[score.bars[0].number == 0 and not score.bars[0].chords :]
+    first, *rest = score.bars
+    following = {mark.name for bar in rest[:1] for mark in bar.chords[:1]}
+    return found[first.number == 0 and {mark.name for mark in first.chords} <= following :]
 
 
 def chart_rows(passage: Passage, score: Score, across: int) -> Iterator[range]:

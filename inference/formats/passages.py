@@ -12,6 +12,7 @@ from tabbot.inference.music.score import Score
 
 _LONGEST_REPEAT = 16  # bars
 _FEWEST_SAVED = 4  # bars; a shorter repeat reads better written out
+_ROW = 4  # bars of a chart
 _SOURCES = 8  # earlier places that are tried
 
 
@@ -110,7 +111,10 @@ class _Folder:
         for length in range(1, min(_LONGEST_REPEAT, (stop - start) // 2) + 1):
             if self._copies[start + length] == self._bars[start]:
                 source = range(start, start + length)
-                yield Passage(range(start, self._copied(source, source.stop, stop)), source)
+                end = self._copied(source, source.stop, stop)
+                if length == 1 and not self._recall_parts and end < stop:
+                    end -= (end - start) % _ROW  # a held chord must not put later rows out of step
+                yield Passage(range(start, end), source)
 
     def _recalls(self, start: int, whole: range) -> Iterator[Passage]:
         for first in self._places[self._copies[start]][:_SOURCES]:
@@ -123,7 +127,7 @@ class _Folder:
                 length += 1
             source = range(first, first + length)
             bars = range(start, self._copied(source, start, whole.stop))
-            if self._recall_parts or bars == whole:
+            if self._recall_parts or (bars == whole and length > 1):
                 yield Passage(bars, source)
 
     def _copied(self, source: range, start: int, stop: int) -> int:

@@ -241,4 +241,7 @@ def _chord_changes(transcription: Transcription, grid: Grid, struck: list[int]) 
     for tick, chord in sorted(by_tick.items()):
         if chord != (changes[-1].chord if changes else None):
             changes.append(ChordMark(tick, chord, chart_name(chord, transcription)))
+    # That the last chord dies away goes without saying.
+    if changes and struck and changes[-1].chord is None and changes[-1].tick > struck[-1]:
+        del changes[-1]
     return changes

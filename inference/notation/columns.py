@@ -75,8 +75,12 @@ def _spans(
 
 def _strokes(strikes: list[Strike], ticks: list[int], grid: Grid) -> Iterator[Stroke | None]:
     """Where a strum is too quick to hear its order, the hand is taken to swing with the beat."""
+    # In a strummed take, a stroke that catches only two strings is a strum too.
+    strummed = 2 * sum(one.is_strum and one.is_chord for one in strikes) > len(strikes)
     strums = {
-        tick: grid.bar_at(tick) for one, tick in zip(strikes, ticks, strict=True) if one.is_strum
+        tick: grid.bar_at(tick)
+        for one, tick in zip(strikes, ticks, strict=True)
+        if one.is_strum or (strummed and len(one.strings) > 1)
     }
     offbeat = [(tick - bar.line) % _half_beat(bar) != 0 for tick, bar in strums.items()]
     in_sixteenths = sum(offbeat) > len(offbeat) / 8

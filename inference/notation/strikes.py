@@ -36,6 +36,10 @@ class Strike:
         skipped = strings[-1] - strings[0] + 1 - len(strings) if strings else 0
         return len(strings) - skipped >= 3
 
+    @property
+    def is_chord(self) -> bool:
+        return len({note.midi % 12 for note in self.notes}) > 2
+
 
 def find_strikes(
     notes: Sequence[Note], dead_notes: Sequence[float], string_count: int

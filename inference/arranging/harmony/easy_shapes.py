@@ -99,5 +99,6 @@ def _effort(frets: Frets, chord: Chord, open_pitches: Tuning) -> float:
         thinness = 3 * abs(len(played) - 3) + 3 * gaps + 1.5 * played[0]
     else:
         thinness = frets.count(None) + 2.5 * (frets[-1] is None) + gaps
+        thinness += 3 * (len(played) < _FEW_STRINGS)  # too few to strum
     missing = len(chord.pitch_classes - {pitch % 12 for pitch in pitches_of(frets, open_pitches)})
     return effort + 3 * awkward_barre + thinness + missing

@@ -104,3 +104,18 @@ def test_the_handout_picture_has_no_tab(song):
         for options in (HANDOUT, RenderOptions())
     )
     assert chart < 0.7 * both
+
+
+def test_a_held_chord_keeps_the_rows_of_a_chart_in_fours_and_is_never_recalled():
+    score = build_score(strummed("Em " * 10 + "D D " + "C G D C " * 2 + "Em " * 4))
+    chart = "\n".join(chord_sheet(score, 38))
+    assert "x8" in chart and " 9 |  Em | Em | D  | D  |" in chart and "as 1," not in chart
+
+
+def test_the_tab_does_not_say_that_its_last_chord_dies_away():
+    song = strummed("G C")
+    first, last = song.chords
+    middle = (last.start + last.end) / 2
+    chords = [first, replace(last, end=middle), replace(last, start=middle, chord=None)]
+    bars = build_score(take([note for note in song.notes if note.onset < middle], chords)).bars
+    assert [mark.name for bar in bars for mark in bar.chords] == ["G", "C"]
