@@ -76,6 +76,11 @@ def _bands() -> np.ndarray:
     return 0.9 * mix / np.abs(mix).max()
 
 
+def _guitar_and_bass() -> np.ndarray:
+    """A stretch in which both are heard, so that its reply can switch between them."""
+    return _bands()[45 * _RATE :]
+
+
 def _filmed(samples: np.ndarray) -> bytes:
     picture = np.random.default_rng(0).integers(0, 256, (1280, 720, 3), np.uint8)
     stereo = np.stack([samples] * 2)
@@ -95,7 +100,7 @@ _RECIPES: dict[str, tuple[str, int, Callable[[], np.ndarray]]] = {
     VIDEO: ("video.mp4", 30, _solo_and_comping),
     MEDIUM: ("medium.mp3", 90, _medley),
     LONG: ("long.mp3", 900, _medley),
-    BAND_TYPICAL: ("band-typical.mp3", 30, _bands),
+    BAND_TYPICAL: ("two-parts.mp3", 30, _guitar_and_bass),
     BAND_MEDIUM: ("band-medium.mp3", 90, _bands),
     BAND: ("band.mp3", 240, _bands),
     BAND_LONG: ("band-long.mp3", 900, _bands),

@@ -1,9 +1,9 @@
-"""Times tabbot beside Basic Pitch 0.4 on one core, and prints Markdown tables. Linux only.
+"""Times tabbot beside Basic Pitch 0.4 on one core, and prints the tables of docs/figures.md.
 
     python -m benchmarks.speed [SECTION...] [--skip-long]
 
-Times are medians of CPU time, which on an idle core is also the time on the clock. Real takes come
-from TABBOT_DATA. Basic Pitch needs `ffmpeg` on the PATH to read the video.
+Linux only. Times are medians of CPU time, which on an idle core is also the time on the clock.
+Real takes come from TABBOT_DATA. Basic Pitch needs `ffmpeg` on the PATH to read the video.
 """
 
 import argparse
@@ -55,8 +55,8 @@ from tabbot.inference.formats.engraving.fretboard import fretboard_png
 
 Job = Callable[[], object]
 
-BESIDE_THE_PEER = (*LONE, BAND)
-FURTHER_CLIPS = {SHORT: 100, TYPICAL: 15, DENSE: 15, VIDEO: 15, MEDIUM: 5}  # of the others, one
+BESIDE_THE_PEER = (SHORT, TYPICAL, DENSE, VIDEO, MEDIUM, BAND)
+FURTHER_CLIPS = {SHORT: 100, TYPICAL: 15, DENSE: 15, VIDEO: 15, MEDIUM: 5, BAND: 2}
 READ_BARS = 200
 READ_FORMATS = ("gp5", "musicxml", "midi", "text")
 LICK = "-5-8-5-7-5-7-8-7-|"
@@ -79,8 +79,7 @@ def time_commands(clips: Clips, work: Path) -> None:
 
     first = ours(TYPICAL)
     theirs(TYPICAL)  # its first run compiles, and only its later runs count
-    labels = [label for label in BESIDE_THE_PEER if label in clips]
-    costs = {label: (middle(ours, label), middle(theirs, label)) for label in labels}
+    costs = {label: (middle(ours, label), middle(theirs, label)) for label in BESIDE_THE_PEER}
     costs[f"{TYPICAL}, first run after installing"] = first, costs[TYPICAL][1]
     print_table(
         ("Whole process", "tabbot", "Basic Pitch", "Speed-up", "Peak memory", "Basic Pitch's"),
@@ -99,13 +98,13 @@ def time_further_clips(clips: Clips, work: Path) -> None:
         return process_cost(sys.executable, "-m", "tabbot.cli.main", *arguments).seconds
 
     def row(label: str) -> tuple[str, ...]:
-        file, count = clips[label], FURTHER_CLIPS.get(label, 1)
+        file, count = clips[label], FURTHER_CLIPS[label]
         added = (command([file] * (1 + count)) - command([file]) for _ in range(_repeats(label)))
         return label, *_compared(median(added) / count, peer_seconds(work, file, _repeats(label)))
 
     print_table(
         ("Each further clip, to JSON", "tabbot", "Basic Pitch", "Speed-up"),
-        (row(label) for label in BESIDE_THE_PEER if label in clips),
+        map(row, BESIDE_THE_PEER),
     )
 
 
@@ -245,7 +244,7 @@ def _print_timings(title: str, jobs_for: Callable[[Path], dict[str, Job]], clips
 
 
 def _repeats(label: str) -> int:
-    return 1 if label in (LONG, BAND) else 3  # Basic Pitch takes half a minute over the longest
+    return 1 if label == BAND else 3
 
 
 def _compared(ours: float, theirs: float) -> tuple[str, str, str]:
