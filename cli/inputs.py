@@ -1,5 +1,6 @@
 """Opens the files of a command line: recordings, tab files and saved transcriptions."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -29,7 +30,9 @@ class Inputs:
     def for_each(self, names: Sequence[str], process: Callable[[str], None]) -> bool:
         """Whether every file succeeded. One that fails gets a sentence, and the rest go on."""
         failures = 0
-        for name in names:
+        for index, name in enumerate(names):
+            if index:
+                gc.collect(0)  # PyAV leaves 600 kB a file in a cycle, and `main` collects seldom
             try:
                 with memory_reported():
                     process(name)

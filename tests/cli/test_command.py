@@ -1,3 +1,4 @@
+import gc
 import json
 import shutil
 import subprocess
@@ -5,6 +6,7 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
+import av
 import numpy as np
 import pytest
 
@@ -49,6 +51,15 @@ def test_the_command_says_its_version(monkeypatch, capsys):
     with pytest.raises(SystemExit):
         main()
     assert capsys.readouterr().out == version("tabbot") + "\n"
+
+
+def test_a_batch_does_not_keep_the_decoders_of_earlier_files(run):
+    Path("take.wav").write_bytes(
+        encode(decode(tabbot.EXAMPLE, end=1).samples, SAMPLE_RATE, "wav", "pcm_s16le")
+    )
+    gc.collect()
+    run(*["take.wav"] * 5, "--format", "json")
+    assert sum(isinstance(one, av.filter.Graph) for one in gc.get_objects()) <= 1
 
 
 def test_the_example_prints_a_tab_and_the_provider(run):
