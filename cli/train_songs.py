@@ -23,6 +23,7 @@ SoundFonts = Annotated[
 ]
 Hours = Annotated[float, Option(min=0, help="Of sound to render, once.")]
 Steps = Annotated[int, Option(min=1, help="Stop after this many steps.")]
+StartFrom = Annotated[Path | None, Option(exists=True, help="Weights to start warm.")]
 Bfloat16 = Annotated[bool, Option(help="Mixed precision, faster on a recent GPU or CPU.")]
 
 
@@ -34,6 +35,7 @@ def song(
     hours: Hours = 18,
     steps: Steps = 8000,
     seed: Annotated[int, Option(min=0)] = 0,
+    start_from: StartFrom = None,
     bfloat16: Bfloat16 = False,
 ) -> None:
     """Train and export the network that hears chords and beats in a mix. It resumes."""
@@ -44,7 +46,7 @@ def song(
         examples.render_shards(_orchestra(corpus, soundfont), missing, seed)
     state = _resumed(run, Recipe(steps=steps, seed=seed, width=48, batch=8, learning_rate=3e-3))
     if state.progress < 1:
-        train.train(state, run, run / "examples", bfloat16=bfloat16)
+        train.train(state, run, run / "examples", start_from=start_from, bfloat16=bfloat16)
     _report(train.export_network(run))
 
 
@@ -56,6 +58,7 @@ def separation(
     hours: Hours = 3,
     steps: Steps = 8000,
     seed: Annotated[int, Option(min=0)] = 0,
+    start_from: StartFrom = None,
     bfloat16: Bfloat16 = False,
 ) -> None:
     """Train and export the network that separates the guitar and the bass. It resumes."""
@@ -66,7 +69,7 @@ def separation(
         stems.render_stems(_orchestra(corpus, soundfont), run / "stems.npy", hours, seed)
     state = _resumed(run, Recipe(steps=steps, seed=seed, width=64, batch=6, learning_rate=2e-3))
     if state.progress < 1:
-        train.train(state, run, run / "stems.npy", bfloat16=bfloat16)
+        train.train(state, run, run / "stems.npy", start_from=start_from, bfloat16=bfloat16)
     _report(train.export_network(run))
 
 

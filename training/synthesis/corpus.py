@@ -33,6 +33,7 @@ class Kind(StrEnum):
     SUSTAINED = "sustained"  # organs, winds and bowed strings, whose onsets are vague
     VOICE = "voice"
     DRUMS = "drums"
+    PLAYING = "playing"  # a guitar, without labels
     SINGING = "singing"
     DRUM_LOOP = "drum_loop"
     AMP = "amp"  # the weights of a capture, not a sound

@@ -29,6 +29,7 @@ _FOLDERS = {
     Kind.CABINET: ("impulses/cabinets/*", 0.1),
     Kind.NOISE: ("noise/*", 10.0),
     Kind.SPEECH: ("speech/*", 120.0),
+    Kind.PLAYING: ("playing/*", 120.0),
     Kind.SINGING: ("band/voice-*", 120.0),
     Kind.DRUM_LOOP: ("band/drums-*", 60.0),
 }

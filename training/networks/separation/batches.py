@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+import soxr
 
 from tabbot.inference.hearing.separation.spectrum import BINS, OVERLAP, as_input, stft
 from tabbot.inference.music.constants import HOP, SAMPLE_RATE
@@ -17,13 +18,15 @@ from tabbot.training.synthesis.rendering.filters import CURVE_HERTZ, gain_of
 FRAMES = 128
 _SAMPLES = (FRAMES + OVERLAP - 1) * HOP
 _BIN_POINTS = np.searchsorted(CURVE_HERTZ[:-1], np.arange(BINS) * SAMPLE_RATE / 2 / BINS)
+_SEMITONES = 2.5  # that a remix is sped up or slowed down by
+_BURIED = 0.1  # of the guitars lie far under the band
 # How often each plays, and its mean level in dB
 _PRESENCE = {
-    Role.GUITAR: (0.93, -1),
+    Role.GUITAR: (0.95, -1),
     Role.BASS: (0.88, -1),
     Role.DRUMS: (0.88, 1),
-    Role.KEYS: (0.22, -4),
-    Role.VOICE: (0.7, 1),
+    Role.KEYS: (0.14, -4),
+    Role.VOICE: (0.65, 1),
 }
 
 
@@ -42,16 +45,21 @@ def _remix(songs: np.ndarray, rng: Rng) -> tuple[np.ndarray, np.ndarray]:
     That is (5, frames, rows): the mix's power, its products with the guitar and the bass, and
     their powers.
     """
-    song, start = rng.integers(len(songs)), rng.integers(songs.shape[2] - _SAMPLES)
-    sounds = np.zeros((3, _SAMPLES), np.float32)  # guitar, bass, the rest
+    speed = 2 ** (rng.uniform(-_SEMITONES, _SEMITONES) / 12)
+    length = int(_SAMPLES * speed) + 8
+    song, start = rng.integers(len(songs)), rng.integers(songs.shape[2] - length)
+    sounds = np.zeros((3, length), np.float32)  # guitar, bass, the rest
     sparse = rng.random() < 0.15  # as in an introduction, or at the sides of a stereo mix
     for row, role in enumerate(ROLES):
         chance, level = _PRESENCE[role]
         if rng.random() < (chance / 3 if sparse and role is not Role.GUITAR else chance):
             own = role is not Role.VOICE and rng.random() < 0.75
-            stem = songs[song if own else rng.integers(len(songs)), row, start : start + _SAMPLES]
+            stem = songs[song if own else rng.integers(len(songs)), row, start : start + length]
+            if role is Role.GUITAR and rng.random() < _BURIED:
+                level -= 10
             sounds[min(row, 2)] += stem * np.float32(gain_of(rng.normal(level, 3.5)))
-    spectra = stft(sounds)[..., :BINS]
+    played = [soxr.resample(sound, speed, 1, "QQ")[:_SAMPLES] for sound in sounds]
+    spectra = stft(np.array(played))[..., :BINS]
     for spectrum in spectra:
         curve, powers = any_equaliser(rng)[_BIN_POINTS], np.abs(spectrum[::8]).sum(axis=0) ** 2
         spectrum *= (curve * np.sqrt(powers.sum() / (powers @ curve**2 + 1e-12))).astype(np.float32)

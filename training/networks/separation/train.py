@@ -18,13 +18,16 @@ from tabbot.training.networks.separation.batches import FRAMES, batches
 # Powers that the masks are raised to. The network doubts real guitars, so theirs is lifted.
 THRESHOLDS = {"guitar": 0.55, "bass": 1.0}
 _SERVED_FRAMES = 512
-_FLOOR = 0.01  # of the mix's power: an error smaller than this earns little
+_FLOOR = 0.003  # of the mix's power: an error smaller than this earns little
 
 
-def train(run: Run, folder: Path, stems: Path, *, bfloat16: bool) -> None:
+def train(run: Run, folder: Path, stems: Path, *, start_from: Path | None, bfloat16: bool) -> None:
     begin(run, bfloat16=bfloat16)
+    model = network.build_network(run.recipe.width, FRAMES)
+    if start_from:
+        model.load_weights(start_from)
     fit(
-        network.build_network(run.recipe.width, FRAMES),
+        model,
         run,
         folder,
         batches(stems, run.recipe.batch, run.recipe.seed + run.step),

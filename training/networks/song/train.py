@@ -30,11 +30,16 @@ THRESHOLDS = {
 }
 
 
-def train(run: Run, folder: Path, examples: Path, *, bfloat16: bool) -> None:
+def train(
+    run: Run, folder: Path, examples: Path, *, start_from: Path | None, bfloat16: bool
+) -> None:
     begin(run, bfloat16=bfloat16)
+    network = build_network(run.recipe.width, EXCERPT_FRAMES)
+    if start_from:
+        network.load_weights(start_from)
     losses = {"events": _pulse_loss, "chords": _class_loss, "bass": _class_loss}
     fit(
-        build_network(run.recipe.width, EXCERPT_FRAMES),
+        network,
         run,
         folder,
         batches(examples, run.recipe.batch, run.recipe.seed + run.step),

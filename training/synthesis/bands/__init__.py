@@ -20,7 +20,7 @@ from tabbot.training.synthesis.bands.instruments import (
 )
 from tabbot.training.synthesis.bands.lead_sheet import LeadSheet
 from tabbot.training.synthesis.bands.patterns import Event
-from tabbot.training.synthesis.chance import Rng, log_uniform, pick, pick_weighted
+from tabbot.training.synthesis.chance import Rng, between, log_uniform, pick, pick_weighted
 from tabbot.training.synthesis.corpus import Kind
 from tabbot.training.synthesis.rendering import effects, voice
 
@@ -76,6 +76,15 @@ class Band:
         style = pick_weighted(rng, _STRUMMED | {players.boogie: 0 if alone else 1})
         events = riff or (players.struck if heavy else style)(self.sheet, voicing, rng)
         return self._on_guitar(events, amped=0.95 if heavy else 0.4, muted=0.35 if heavy else 0.06)
+
+    def chopping_guitar(self) -> Stem:
+        """Short strokes: chords off the beat, or a muted line that follows the bass."""
+        rng = self.rng
+        if rng.random() < 0.6:
+            events = players.chopped(self.sheet, players.guitar_voicing(rng, whole=False), rng)
+            return self._on_guitar(events, amped=0.4, muted=0.6)
+        line = players.bass_part(self.sheet, rng, lowest=between(rng, 40, 55))
+        return self._on_guitar(line, amped=0.4, muted=1)
 
     def lead_guitar(self) -> Stem:
         return self._on_guitar(players.tune(self.sheet, self.rng), amped=0.7, muted=0)

@@ -154,9 +154,22 @@ def drum_kit(orchestra: Orchestra, rng: Rng) -> Tone:
         speed = log_uniform(rng, 0.8, 1.25)
         wave = read_at(samples, np.arange(min(_LONGEST, int(len(samples) / speed))) * speed)
         wave *= np.exp(-_TIMES[: len(wave)] * pick(rng, (0, 0, 3, 10)))
-        return wave / np.float32(attack_level(wave))
+        wave /= np.float32(attack_level(wave))
+        if rng.random() < 0.3:
+            mix_in(wave, _ring(rng, low=drum in (35, 36)), 0, log_uniform(rng, 0.2, 1.2))
+        return wave
 
     return cache(tone)
+
+
+def _ring(rng: Rng, *, low: bool) -> np.ndarray:
+    """An undamped head rings at a few pitches, as steadily as a string but out of harmony."""
+    times = _TIMES[:SAMPLE_RATE]
+    lowest = log_uniform(rng, 45, 90) if low else log_uniform(rng, 90, 600)
+    hertz = lowest * np.cumsum([1, *rng.uniform(0.3, 0.8, 1 if low else 5)])
+    decays = log_uniform(rng, 5, 25) * rng.uniform(0.7, 1.8, len(hertz))
+    modes = np.exp(np.outer(2j * np.pi * hertz - decays, times).astype(np.complex64)).imag
+    return (rng.random(len(hertz)) ** 2).astype(np.float32) @ modes
 
 
 def perform(
