@@ -4,5 +4,5 @@ Each suite is a module with `report(data, model)`. Those in NEED_CORPUS take the
 of the corpus as a third argument.
 """
 
-NEED_CORPUS = ("conditions", "rendered", "not-guitar")
+NEED_CORPUS = ("conditions", "rendered", "not-guitar", "songs")
 SUITES = ("takes", "strums", *NEED_CORPUS, "fingering", "tuning", "rhythm", "compare", "paper")

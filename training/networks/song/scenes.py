@@ -41,7 +41,7 @@ class Scene:
 def make_clip(orchestra: Orchestra, rng: Rng) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     band = Band(orchestra, write_lead_sheet(rng, SECONDS), SAMPLES, rng.normal(0, 9), rng, 0.06)
     stage = pick_weighted(
-        rng, {_band: 54, _heavy_band: 8, _accompanist: 15, _guitarist: 13, _no_harmony: 10}
+        rng, {whole_band: 54, heavy_band: 8, _accompanist: 15, _guitarist: 13, _no_harmony: 10}
     )
     scene = stage(band)
     extra = [] if scene.noise is None else [Stem(Role.KEYS, scene.noise)]
@@ -55,14 +55,14 @@ def make_clip(orchestra: Orchestra, rng: Rng) -> tuple[np.ndarray, dict[str, np.
     return audio * np.float32(gain), _targets(scene, heard)
 
 
-def _band(band: Band) -> Scene:
+def whole_band(band: Band) -> Scene:
     rng = band.rng
     comping = {Band.guitar: 10, Band.keys: 9, Band.choir: 0.7}
     harmony = [pick_weighted(rng, comping)(band) for _ in range(pick(rng, (1, 1, 1, 2, 2, 3)))]
     return _with_rhythm_section(band, band.sheet.as_piece(), harmony)
 
 
-def _heavy_band(band: Band) -> Scene:
+def heavy_band(band: Band) -> Scene:
     """Power chords or a riff. Chords have thirds only if somebody else plays them."""
     heavy = replace(band, sheet=band.sheet.in_power_chords())
     riff = players.riff(band.sheet, band.rng) if band.rng.random() < 0.3 else None
