@@ -40,10 +40,9 @@ def batches(
 
 
 def _remix(songs: np.ndarray, rng: Rng) -> tuple[np.ndarray, np.ndarray]:
-    """A spectrum, and what the error of any mask follows from.
+    """A spectrum, and what the ideal masks follow from.
 
-    That is (5, frames, rows): the mix's power, its products with the guitar and the bass, and
-    their powers.
+    That is (3, frames, rows): the mix's power, and its products with the guitar and the bass.
     """
     speed = 2 ** (rng.uniform(-_SEMITONES, _SEMITONES) / 12)
     length = int(_SAMPLES * speed) + 8
@@ -64,6 +63,6 @@ def _remix(songs: np.ndarray, rng: Rng) -> tuple[np.ndarray, np.ndarray]:
         curve, powers = any_equaliser(rng)[_BIN_POINTS], np.abs(spectrum[::8]).sum(axis=0) ** 2
         spectrum *= (curve * np.sqrt(powers.sum() / (powers @ curve**2 + 1e-12))).astype(np.float32)
     mix = spectra.sum(axis=0)
-    products = [mix * mix.conj(), *(spectra[:2] * mix.conj()), *(spectra[:2] * spectra[:2].conj())]
-    targets = pooled(np.array([product.real for product in products]))
+    spectra[2], conjugate = mix, mix.conj()
+    targets = pooled(np.array([(spectra[row] * conjugate).real for row in (2, 0, 1)]))
     return mix, targets / (targets[0].mean() + 1e-12)

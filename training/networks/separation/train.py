@@ -18,7 +18,7 @@ from tabbot.training.networks.separation.batches import FRAMES, batches
 # Powers that the masks are raised to. The network doubts real guitars, so theirs is lifted.
 THRESHOLDS = {"guitar": 0.55, "bass": 1.0}
 _SERVED_FRAMES = 512
-_FLOOR = 0.003  # of the mix's power: an error smaller than this earns little
+_COMPRESSION = 0.55  # of each cell's power, as its weight in the loss
 
 
 def train(run: Run, folder: Path, stems: Path, *, start_from: Path | None, bfloat16: bool) -> None:
@@ -31,7 +31,7 @@ def train(run: Run, folder: Path, stems: Path, *, start_from: Path | None, bfloa
         run,
         folder,
         batches(stems, run.recipe.batch, run.recipe.seed + run.step),
-        losses={"masks": distortion},
+        losses={"masks": mask_loss},
         clip_seconds=FRAMES / FRAME_RATE,
     )
 
@@ -59,16 +59,14 @@ def export_network(folder: Path) -> dict[Path, float]:
     return {path: to_onnx(model, manifest, path)}
 
 
-def distortion(targets: Tensor, masks: Tensor) -> Tensor:
-    """The error of the masked mix in bels, against the mix. `targets` come from `batches`.
+def mask_loss(targets: Tensor, masks: Tensor) -> Tensor:
+    """Cross-entropy with the ideal masks, weighted by loudness. `targets` come from `batches`.
 
-    It is taken twice: as it is, and with the faint treble turned up as the ear does.
+    The error in decibels is what is scored, but it learns from only the few loudest cells, and
+    most from mixes with hardly any guitar, which teaches the network to doubt every guitar.
     """
-    mix, products, powers = targets[:, :1], targets[:, 1:3], targets[:, 3:]
-    errors = ops.mean(masks * (masks * mix - 2 * products) + powers, axis=2)
-    mix = ops.mean(mix, axis=2) + 1e-6
-    bels = [
-        ops.log10(ops.sum(errors * weights, axis=2) / ops.sum(mix * weights, axis=2) + _FLOOR)
-        for weights in (ops.ones_like(mix), (mix + 1e-3) ** -0.6)
-    ]
-    return ops.mean(2 + 0.7 * bels[0] + 0.3 * bels[1], axis=1)
+    mix = targets[:, :1] + 1e-7
+    ideal, weights = ops.clip(targets[:, 1:] / mix, 0, 1), mix**_COMPRESSION
+    masks = ops.clip(masks, 1e-6, 1 - 1e-6)
+    errors = -ideal * ops.log(masks) - (1 - ideal) * ops.log(1 - masks)
+    return ops.mean(weights * errors, axis=(1, 2, 3)) / ops.mean(weights, axis=(1, 2, 3))
