@@ -18,7 +18,7 @@ from tabbot.inference.hearing.runtime import FLOAT_GRAPH_KEY, open_session, pack
 from tabbot.training.networks.rewrites import with_constant_shapes
 
 _TOLERANCE = 2e-3  # of each output's largest value
-_PROBE_LENGTH = 1 << 14  # of an axis that is left free
+_PROBE_LENGTH = 1 << 13  # of an axis that is left free
 
 
 def to_onnx(

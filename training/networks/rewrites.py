@@ -14,6 +14,7 @@ from tabbot.inference.hearing.runtime import open_session
 _NARROW = 16  # output channels, up to which an int8 convolution's time goes on its pixels
 # The inputs of QLinearConv that have a row for each output channel
 _WEIGHTS, _WEIGHT_SCALES, _WEIGHT_ZEROS, _BIAS = 3, 4, 5, 8
+_TERMS = 0, 3  # the inputs of QLinearAdd that are added
 # What lies behind a convolution of a harmonic stack, nearest first
 _STACK = ("Reshape", "Gather", "QuantizeLinear", "Pad", "DequantizeLinear", "QLinearConv")
 
@@ -96,7 +97,11 @@ def with_faster_int8(model: onnx.ModelProto, probe: np.ndarray) -> onnx.ModelPro
     """For a fused int8 graph over (batch, time, pitch, channels). `probe` is an input."""
     editor = _Editor(model)
     convolutions = [node for node in editor.nodes if node.op_type == "QLinearConv"]
-    before = _tensors(model, {node.output[0] for node in convolutions}, probe)
+    sums = [node for node in editor.nodes if node.op_type == "QLinearAdd"]
+    watched = {node.output[0] for node in convolutions}
+    before = _tensors(model, watched | {node.input[i] for node in sums for i in _TERMS}, probe)
+    for node in sums:
+        _expand_before_adding(editor, node, [before[node.input[i]].shape for i in _TERMS])
     for node in convolutions:
         _, _, pitches, channels = before[node.output[0]].shape
         undilated = _attributes(node).get("dilations", (1, 1))[1] == 1
@@ -124,6 +129,17 @@ def _tensors(
 
 def _attributes(node: onnx.NodeProto) -> dict[str, Any]:
     return {attribute.name: helper.get_attribute_value(attribute) for attribute in node.attribute}
+
+
+def _expand_before_adding(
+    editor: _Editor, node: onnx.NodeProto, shapes: Sequence[tuple[int, ...]]
+) -> None:
+    """What is added to every pitch is copied to each first, so that the sum is one long run."""
+    if len(shapes[0]) == len(shapes[1]) == 4 and shapes[0][2] != shapes[1][2]:
+        inputs, pitches = list(node.input), max(shape[2] for shape in shapes)
+        narrow = _TERMS[shapes[0][2] == pitches]
+        inputs[narrow] = editor.add(node, "Expand", inputs[narrow], editor.constant([pitches, 1]))
+        editor.add(node, node.op_type, *inputs, domain=node.domain)
 
 
 def _slice_instead_of_gathering(
@@ -164,7 +180,8 @@ def _convolve_pitches_in_pairs(editor: _Editor, node: onnx.NodeProto) -> None:
         kernel[half, :, source, :, :, pair + width // 2] = weights[..., tap]
     changed = {_WEIGHTS: kernel.reshape(2 * outputs, 2 * inputs, height, width)}
     for index in (_WEIGHT_SCALES, _WEIGHT_ZEROS, _BIAS):
-        changed[index] = np.tile(editor.value(node.input[index]), 2)
+        if index < len(node.input):  # a bias of zeros is left out
+            changed[index] = np.tile(editor.value(node.input[index]), 2)
     paired = editor.add(node, "Reshape", node.input[0], editor.constant([0, 0, -1, 2 * inputs]))
     convolved = _add_convolution(editor, node, paired, changed)
     editor.add(node, "Reshape", convolved, editor.constant([0, 0, -1, outputs]))
