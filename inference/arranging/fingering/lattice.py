@@ -32,7 +32,7 @@ class Lattice:
         return (np.exp(total) * np.isfinite(self.ease))[..., None] * self.placing
 
     def forward(self, emission: np.ndarray) -> np.ndarray:
-        """How likely each state is, given the groups up to and including its own."""
+        """Odds of each state, given the groups up to and including its own."""
         return _sweep(emission, self.change.transpose(0, 2, 1), self.shift)
 
     def backward(self, emission: np.ndarray) -> np.ndarray:
@@ -98,9 +98,10 @@ def state_probabilities(
 def _sweep(emission: np.ndarray, changes: np.ndarray, shifts: list[np.ndarray]) -> np.ndarray:
     beliefs = emission.copy()
     last = beliefs[0]
-    for belief, change, shift in zip(beliefs[1:], changes, shifts, strict=True):
+    for step, (belief, change, shift) in enumerate(zip(beliefs[1:], changes, shifts, strict=True)):
         belief *= change.dot(last).dot(shift)
-        belief /= belief.sum()
+        if step % 2:  # often enough to stay in range, and it is half of a step's time
+            belief /= belief.sum()
         last = belief
     return beliefs
 

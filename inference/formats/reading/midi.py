@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from io import BytesIO
 from itertools import accumulate, islice
 from math import ceil
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -57,14 +58,12 @@ def read(content: bytes) -> Sheet:
         raise ValueError from error
     if file.ticks_per_beat <= 0:
         raise TabFileError("That MIDI file is timed in frames: export it with beats and bars.")
-    events = sorted(
-        (
-            (tick / file.ticks_per_beat, number, message)
-            for number, track in enumerate(file.tracks)
-            for tick, message in zip(accumulate(one.time for one in track), track, strict=True)
-        ),
-        key=lambda event: event[0],
-    )
+    events = [
+        (tick / file.ticks_per_beat, number, message)
+        for number, track in enumerate(file.tracks)
+        for tick, message in zip(accumulate([one.time for one in track]), track, strict=True)
+    ]
+    events.sort(key=itemgetter(0))
     voices = dict(sorted(_voices(events).items(), key=lambda pair: pair[0][0]))
     check_size(tracks=len(voices))
     notes = [note for voice in voices.values() for note in voice]

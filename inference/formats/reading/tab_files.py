@@ -51,7 +51,20 @@ _NOT_READ_INSIDE = {
 _DAMAGE = (ValueError, LookupError, ArithmeticError, SyntaxError, TypeError, StopIteration)
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Searching a growing tree for cycles, again and again, doubles the time to read a score."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 @memory_reported()
+@_collector_paused()
 def read_tab(source: bytes | Path, options: ReadOptions = NOTHING_SAID) -> Transcription | None:
     """A tab file's transcription, or None for anything else.
 
@@ -68,8 +81,7 @@ def read_tab(source: bytes | Path, options: ReadOptions = NOTHING_SAID) -> Trans
             f"That file is too large to be a tab: its kind may have {most >> 10} kB."
         )
     try:
-        with _collector_paused():
-            performance = _performance(kind, content, wanted, options)
+        performance = _performance(kind, content, wanted, options)
     except _DAMAGE as error:
         raise TabFileError("That tab file is damaged.") from error
     if performance is None:
@@ -90,18 +102,6 @@ def read_tab(source: bytes | Path, options: ReadOptions = NOTHING_SAID) -> Trans
             "limit: choose a part of it with a start and an end."
         )
     return transcription
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Searching a growing tree for cycles, again and again, doubles the time to read a score."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 def _content(source: bytes | Path, most: int) -> bytes:
