@@ -48,9 +48,19 @@ class Note:
         self, string: int, fret: int, offset: float, techniques: frozenset[Technique]
     ) -> "Note":
         """Without its bend, if that is not among the techniques that are left."""
-        bend = (self.bend, self.bend_released) if Technique.BEND in techniques else (0, False)
-        heard = self.midi, self.confidence, self.string_evidence
-        return Note(self.onset, offset, *heard, techniques, *bend, string, fret)
+        bent = self.bend and Technique.BEND in techniques
+        return Note(
+            self.onset,
+            offset,
+            self.midi,
+            self.confidence,
+            self.string_evidence,
+            techniques,
+            self.bend if bent else 0,
+            self.bend_released if bent else False,
+            string,
+            fret,
+        )
 
 
 @dataclass(frozen=True, slots=True)

@@ -71,17 +71,17 @@ class PlayedTrack:
                 rings_until[string] = strike.place
         unplaced = _YIELDS if self._keeps_strings else 1.0
         offsets = reversed(self._timeline.seconds(ends))
-        return tuple(
-            Note(
-                *(onset, next(offsets), sound.midi, 1.0 if placed else unplaced),
-                *((), sound.marks, *sound.bend),
-                sound.given.string if placed else None,
-                sound.given.fret if placed else None,
-            )
-            for strike, onset in zip(self._strikes, self._onsets, strict=True)
-            for sound in strike.sounds
-            for placed in [self._keeps_strings and sound.given.string]
-        )
+        notes = []
+        for strike, onset in zip(self._strikes, self._onsets, strict=True):
+            for sound in strike.sounds:
+                given, marks, (bend, released) = sound.given, sound.marks, sound.bend
+                string = (self._keeps_strings and given.string) or None
+                sure, fret = (1.0, given.fret) if string else (unplaced, None)
+                end = next(offsets)
+                notes.append(
+                    Note(onset, end, sound.midi, sure, (), marks, bend, released, string, fret)
+                )
+        return tuple(notes)
 
     def dead_notes(self) -> tuple[float, ...]:
         pairs = zip(self._strikes, self._onsets, strict=True)
