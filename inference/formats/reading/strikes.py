@@ -75,11 +75,11 @@ class PlayedTrack:
         for strike, onset in zip(self._strikes, self._onsets, strict=True):
             for sound in strike.sounds:
                 given, marks, (bend, released) = sound.given, sound.marks, sound.bend
-                string = (self._keeps_strings and given.string) or None
-                sure, fret = (1.0, given.fret) if string else (unplaced, None)
+                kept = given.string if self._keeps_strings and given.string else None
+                sure, fret = (1.0, given.fret) if kept else (unplaced, None)
                 end = next(offsets)
                 notes.append(
-                    Note(onset, end, sound.midi, sure, (), marks, bend, released, string, fret)
+                    Note(onset, end, sound.midi, sure, (), marks, bend, released, kept, fret)
                 )
         return tuple(notes)
 
