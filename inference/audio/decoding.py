@@ -4,6 +4,7 @@ import io
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import BinaryIO
@@ -23,6 +24,7 @@ _PADDING_SECONDS = 0.2  # lossy encoders lengthen a file, which must not push it
 _SILENT_RMS = 1e-7  # -140 dBFS: below the last bit of a 24-bit file
 _LARGEST_SAMPLE = 1e5  # some editors write floats on the 16-bit scale; beyond that is damage
 _OPPOSED = -0.5  # the correlation under which a channel counts as wired backwards
+_NARROW = 0.8  # and over which the sides are 10 dB under the middle
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +32,8 @@ class Audio:
     samples: np.ndarray  # float32, mono, at SAMPLE_RATE
     start: float = 0.0  # seconds in the file
     track: int = 0  # its rank among the file's audio tracks
+    # If much of the sound is at the sides: reads half of left less right, which only a band needs.
+    side: Callable[[], np.ndarray] | None = None
 
     @property
     def end(self) -> float:
@@ -64,7 +68,10 @@ def decode_tracks(
         for rank in range(first, _MOST_TRACKS):
             track = SoundTrack(file, rank)
             try:
-                yield replace(_audio(track, span), track=rank)
+                audio, wide = _audio(track, span)
+                audio = replace(audio, track=rank)
+                wide &= isinstance(source, bytes) or source.is_file()  # a pipe is read only once
+                yield replace(audio, side=partial(_side, source, start, audio)) if wide else audio
             except TooLongError:
                 raise
             except AudioError as error:
@@ -98,7 +105,17 @@ def channel_blocks(
         raise _no_sound(start)
 
 
-def _audio(track: SoundTrack, span: "_Span") -> Audio:
+def _side(source: bytes | Path, start: float, audio: Audio) -> np.ndarray:
+    side, done = np.zeros_like(audio.samples), 0
+    for block in channel_blocks(source, SAMPLE_RATE, start=start, end=audio.end, track=audio.track):
+        kept = block[:, : len(side) - done]
+        side[done : done + kept.shape[1]] = (kept[0] - kept[-1]) / 2
+        done += kept.shape[1]
+    return side
+
+
+def _audio(track: SoundTrack, span: "_Span") -> tuple[Audio, bool]:
+    """The sound, and whether it is spread between its channels."""
     if span.stop > span.limit and track.outlasts(span.limit):
         raise span.too_long()
     mixer = _Mixer()
@@ -111,7 +128,7 @@ def _audio(track: SoundTrack, span: "_Span") -> Audio:
     if mixer.loudest_rms() < _SILENT_RMS:
         raise AudioError("That recording is silent.")
     np.subtract(audio.samples, audio.samples.mean(), out=audio.samples)  # DC would pass for level
-    return audio
+    return audio, mixer.is_wide()
 
 
 @dataclass(frozen=True, slots=True)
@@ -162,6 +179,12 @@ class _Mixer:
         levels = np.sqrt(products.diagonal())
         loudest = levels.argmax()
         return np.flatnonzero(products[loudest] < _OPPOSED * levels[loudest] * levels).tolist()
+
+    def is_wide(self) -> bool:
+        front = self._main_products()[:2, :2]
+        return len(front) == 2 and bool(
+            _OPPOSED < 2 * front[0, 1] / (front.trace() + 1e-20) < _NARROW
+        )
 
     def _main_products(self) -> np.ndarray:
         return max(self._products.values(), key=np.max)

@@ -45,17 +45,17 @@ class Model:
             raise ModelError("That model loads but does not run.") from error
 
     def hear(self, audio: "Audio") -> Performance:
-        performance = self._hear(audio.samples)
+        performance = self._hear(audio.samples, audio.side)
         if not performance.parts and not performance.ensemble:
             raise NoGuitarError("I couldn't hear a guitar in that recording.")
         return _delayed(performance, audio.start) if audio.start else performance
 
-    def _hear(self, samples: np.ndarray) -> Performance:
+    def _hear(self, samples: np.ndarray, side: multitask.Side = None) -> Performance:
         if self.manifest.kind == "paper":
             from tabbot.inference.hearing.paper import slices
 
             return slices.hear(self.session, self.manifest, samples)
-        return multitask.hear(self._run, self.classes, self.manifest.thresholds, samples)
+        return multitask.hear(self._run, self.classes, self.manifest.thresholds, samples, side)
 
     def _run(self, audio: np.ndarray) -> list[np.ndarray]:
         return list(self.session.run(self.classes.outputs, {"audio": audio}))

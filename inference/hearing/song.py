@@ -1,7 +1,7 @@
 """Chords and beats of a whole mix, from the song network. A lone guitar pays only for a glance."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from tabbot.inference.hearing.song_heads import EXCERPT, OUTPUTS, PLAYERS
 from tabbot.inference.hearing.windows import joined_outputs
 from tabbot.inference.music.chord import ChordSpan
 from tabbot.inference.music.constants import FRAME_RATE, SAMPLE_RATE
-from tabbot.inference.music.performance import Performance
+from tabbot.inference.music.performance import Performance, Pulse
 from tabbot.models import PLAYERS_MODEL, SONG_MODEL
 
 _WINDOW_LENGTHS = range(32, 2049, 32)  # frames
@@ -32,26 +32,34 @@ _FEWEST_CHORD_SECONDS = 1.0
 _LEAST_CHORD_SHARE = 0.2  # of the take, or of a minute if it is longer
 
 
-def with_song(performance: Performance, samples: np.ndarray, clock: Clock) -> Performance:
-    """The performance with the mix's chords and pulses, unless it is one player's or no music."""
+@dataclass(frozen=True, slots=True)
+class HeardSong:
+    chords: tuple[ChordSpan, ...]
+    pulses: tuple[Pulse, ...]
+    players: dict[str, float]  # the mean chance that each of PLAYERS is heard
+
+
+def hear_song(performance: Performance, samples: np.ndarray, clock: Clock) -> HeardSong | None:
+    """None if the note network's `performance` is one player's, or no music."""
     lone = len(performance.parts) == 1
     if performance.parts and performance.end < _SHORTEST_SONG:
-        return performance
+        return None
     if lone and not hears_company(samples):
-        return performance
+        return None
     session, manifest = _loaded(SONG_MODEL)
     events, logits, bass, players = joined_outputs(
         lambda audio: session.run(OUTPUTS, {"audio": audio}), samples, _WINDOW_LENGTHS, _MARGIN
     )
     if lone and not _is_company(players, manifest.thresholds):
-        return performance
+        return None
     classes = read_chords(manifest.classes["chords"])
     chords = decode_chords(logits, bass, classes, None, manifest.thresholds, clock)
     sure = softmax(logits)[:, classes.index(None)] < manifest.thresholds["sure_chord"]
     sure |= (sigmoid(players[:, _RHYTHM_SECTION]) > manifest.thresholds["player"]).all(axis=1)
     if not performance.parts and not _is_music(performance, chords, int(sure.sum())):
-        return performance
-    return replace(performance, chords=chords, pulses=decode_pulses(events, clock), ensemble=True)
+        return None
+    chances = dict(zip(PLAYERS, sigmoid(players).mean(axis=0).tolist(), strict=True))
+    return HeardSong(chords, decode_pulses(events, clock), chances)
 
 
 def hears_company(samples: np.ndarray) -> bool:

@@ -35,23 +35,21 @@ class Separator:
         """
         part = self._parts.index("bass" if instrument is Instrument.BASS else "guitar")
         hop = HOP * rate // SAMPLE_RATE
-        lead = (OVERLAP - 1 + _MARGIN) * hop
-        for window, kept in _windows(blocks, (self._frames + OVERLAP - 1) * hop, lead):
-            stem = self._masked(window, part, hop)[:, _MARGIN * hop :][:, :kept]
+        length, lead = (self._frames + OVERLAP - 1) * hop, (OVERLAP - 1 + _MARGIN) * hop
+        for window, kept in _windows(blocks, length, lead):
+            # Mid and side are heard apart: doubled guitars have the sides nearly to themselves.
+            basis = _MID_SIDE if len(window) == 2 else np.ones((1, 1), np.float32)
+            stems = [self._masked(stft(channel, hop), part)[:kept] for channel in basis @ window]
+            stem = basis @ np.array(stems)
             yield stem, window[:, lead : lead + kept] - stem
 
-    def _masked(self, window: np.ndarray, part: int, hop: int) -> np.ndarray:
-        """Mid and side are heard apart: doubled guitars have the sides nearly to themselves."""
-        basis = _MID_SIDE if len(window) == 2 else np.ones((1, 1), np.float32)
-        stems = []
-        for channel in basis @ window:
-            spectra = stft(channel, hop)
-            (masks,) = self._session.run(None, {"spectrum": as_input(spectra[None])})
-            mask = masks[0, part] ** self._powers[part]
-            # The treble above what the network hears follows its highest row.
-            spectra *= mask[:, self._rows.take(range(spectra.shape[1]), mode="clip")]
-            stems.append(istft(spectra))
-        return basis @ np.array(stems)
+    def _masked(self, spectra: np.ndarray, part: int) -> np.ndarray:
+        """The part's samples, from the end of the window's lead."""
+        (masks,) = self._session.run(None, {"spectrum": as_input(spectra[None])})
+        mask = masks[0, part, _MARGIN:-_MARGIN] ** self._powers[part]
+        # The treble above what the network hears follows its highest row.
+        rows = self._rows.take(range(spectra.shape[1]), mode="clip")
+        return istft(spectra[_MARGIN:-_MARGIN] * mask.take(rows, axis=1))
 
 
 @cache

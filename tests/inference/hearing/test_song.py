@@ -57,4 +57,4 @@ def test_a_lone_singer_or_drummer_is_refused(model, data, stem):
 def test_a_drone_is_no_chord(data, name):
     drone = decode(data / f"noise/{name}.ogg")
     nothing = Performance(0, drone.end, (), ())
-    assert song.with_song(nothing, drone.samples, lambda frames: frames / FRAME_RATE) is nothing
+    assert song.hear_song(nothing, drone.samples, lambda frames: frames / FRAME_RATE) is None

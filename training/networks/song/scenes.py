@@ -13,10 +13,12 @@ from tabbot.training.synthesis.bands.guitarists import any_guitarist
 from tabbot.training.synthesis.bands.instruments import Orchestra
 from tabbot.training.synthesis.bands.lead_sheet import lead_sheet_of, write_lead_sheet
 from tabbot.training.synthesis.bands.mixing import mix
-from tabbot.training.synthesis.chance import Rng, pick, pick_weighted
+from tabbot.training.synthesis.chance import Rng, log_uniform, pick, pick_weighted
+from tabbot.training.synthesis.corpus import Kind
 from tabbot.training.synthesis.piece import Piece
-from tabbot.training.synthesis.rendering import accompaniment, voice
+from tabbot.training.synthesis.rendering import accompaniment, effects, voice
 from tabbot.training.synthesis.rendering.filters import gain_of
+from tabbot.training.synthesis.rendering.sampled import excerpt
 
 FRAMES = 704
 STEPS = FRAMES // CHORD_STRIDE
@@ -36,14 +38,12 @@ class Scene:
     others: list[Stem]
     noise: np.ndarray | None = None  # belongs to no player
     beats_known: bool = True
+    chords_known: bool = True
 
 
 def make_clip(orchestra: Orchestra, rng: Rng) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     band = Band(orchestra, write_lead_sheet(rng, SECONDS), SAMPLES, rng.normal(0, 9), rng, 0.06)
-    stage = pick_weighted(
-        rng, {whole_band: 54, heavy_band: 8, _accompanist: 15, _guitarist: 13, _no_harmony: 10}
-    )
-    scene = stage(band)
+    scene = pick_weighted(rng, _STAGES)(band)
     extra = [] if scene.noise is None else [Stem(Role.KEYS, scene.noise)]
     audio = mix(scene.harmony + scene.others + extra, orchestra.corpus, rng)
     heard = np.ones(STEPS, bool)
@@ -66,12 +66,33 @@ def heavy_band(band: Band) -> Scene:
     """Power chords or a riff. Chords have thirds only if somebody else plays them."""
     heavy = replace(band, sheet=band.sheet.in_power_chords())
     riff = players.riff(band.sheet, band.rng) if band.rng.random() < 0.3 else None
-    harmony = [heavy.guitar(riff=riff)]
-    if not riff and band.rng.random() < 0.35:
+    harmony = [
+        _wall_of_guitars(heavy, riff) if band.rng.random() < 0.6 else heavy.guitar(riff=riff)
+    ]
+    if not riff and band.rng.random() < 0.2:
         roots = tuple(replace(chord, bass=None) for chord in band.sheet.chords)
         heavy = replace(band, sheet=replace(band.sheet, chords=roots))
         harmony.append(pick(band.rng, (heavy.keys, heavy.guitar))())
     return _with_rhythm_section(heavy, heavy.sheet.as_piece(), harmony, riff)
+
+
+def _wall_of_guitars(band: Band, riff: list[players.Event] | None) -> Stem:
+    """High gain gives every note a major third among its partials, which makes no major chord."""
+    band, rng = replace(band, captured_amps=0.3), band.rng
+    takes = (band.guitar(riff=riff).samples for _ in range(pick(rng, (1, 2))))
+    driven = [effects.amplifier(take, rng, log_uniform(rng, 2, 30)) for take in takes]
+    return Stem(Role.GUITAR, np.sum([effects.at_unit_level(take) for take in driven], axis=0))
+
+
+def _lead_guitarist(band: Band) -> Scene:
+    """Unlabelled playing or a solo, over a bass and drums or alone."""
+    rng, corpus = band.rng, band.orchestra.corpus
+    playing = corpus.sound(Kind.PLAYING, rng) if rng.random() < 0.6 else None
+    sound = excerpt(playing, SAMPLES, rng) if playing else band.lead_guitar().samples
+    guitar = Stem(Role.GUITAR, band.amplified(sound) if rng.random() < 0.6 else sound)
+    if playing and rng.random() < 0.6:  # so that a lone player, however driven, has no company
+        return Scene(Piece(), [], [guitar], beats_known=False, chords_known=False)
+    return Scene(band.sheet.as_piece(), [], [guitar, band.bass(), band.drums()], chords_known=False)
 
 
 def _with_rhythm_section(
@@ -100,7 +121,7 @@ def _guitarist(band: Band) -> Scene:
     """A recorded or closely rendered guitar, alone or in company."""
     rng, corpus = band.rng, band.orchestra.corpus
     piece, sound = any_guitarist(corpus, SAMPLES, rng)
-    guitar = Stem(Role.GUITAR, band.amplified(sound) if rng.random() < 0.3 else sound)
+    guitar = Stem(Role.GUITAR, band.amplified(sound) if rng.random() < 0.45 else sound)
     sheet = lead_sheet_of(piece)
     if sheet is None or rng.random() < 0.55:
         others = [band.singer()] if rng.random() < 0.25 else []
@@ -129,6 +150,12 @@ def _no_harmony(band: Band) -> Scene:
     return Scene(piece, [], [band.drums(), *others])
 
 
+_STAGES = {
+    whole_band: 38, heavy_band: 18, _accompanist: 13, _guitarist: 16, _lead_guitarist: 8,
+    _no_harmony: 7,
+}  # fmt: skip
+
+
 def _targets(scene: Scene, heard: np.ndarray) -> dict[str, np.ndarray]:
     stems = scene.harmony + scene.others
     chords, bass = np.zeros(STEPS, np.float32), np.full(STEPS, UNKNOWN, np.float32)
@@ -143,7 +170,7 @@ def _targets(scene: Scene, heard: np.ndarray) -> dict[str, np.ndarray]:
     playing = [_sounding([s for s in stems if s.role == name], 7) & heard for name in PLAYERS]
     return {
         "events": pulses if scene.beats_known else np.full_like(pulses, UNKNOWN),
-        "chords": chords,
+        "chords": chords if scene.chords_known else np.full_like(chords, UNKNOWN),
         "bass": bass,
         "players": np.column_stack(playing).astype(np.float32),
     }

@@ -1,0 +1,87 @@
+"""The guitar's and the bass's parts in a song, where other players hide and imitate them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from tabbot.inference.hearing.heads import SOURCES
+from tabbot.inference.hearing.onsets import Onsets
+from tabbot.inference.music.instrument import Instrument
+from tabbot.inference.music.performance import HeardPart
+
+# Shares of the onset threshold. Half hidden by other players, a real note is less sure.
+GUITAR_LENIENCE, BASS_LENIENCE = 0.88, 0.75
+
+_GUITAR, _BASS, _UKULELE, _OTHER = map(SOURCES.index, ("guitar", "bass", "ukulele", "other"))
+_FEWEST_NOTES = 4
+_SURE_SHARE = 0.08  # of all notes are surely a guitar's, if one plays
+_LIKELY_SHARE = 0.35  # or this share is likely to be
+_BASS_PLAYS = 0.7  # the song network's mean chance, where it is not a guitar's low strings
+_BASS_NOTE = 0.55  # the chance over which a note is the bass's
+_SIDE_GAIN = 3
+_SIDE_DELAY = 66  # samples: 3 ms
+
+
+def widened(middle: np.ndarray, side: np.ndarray) -> np.ndarray:
+    """A downmix that favours doubled guitars, made in `side`.
+
+    The side comes late, as an echo would. In time, it would cancel the guitar on the right.
+    """
+    side[_SIDE_DELAY:] = _SIDE_GAIN * side[:-_SIDE_DELAY]
+    return np.add(side, middle, out=side)
+
+
+def band_parts(
+    parts: Sequence[HeardPart],
+    for_guitar: Sequence[Onsets],
+    for_bass: Onsets,
+    bass_chance: float,
+    thresholds: Mapping[str, float],
+) -> list[HeardPart]:
+    """A band's parts, in place of the `parts` that were judged as a lone player's would be.
+
+    The guitar comes from the downmix that shows most of it. `bass_chance` is the song network's.
+    """
+    onsets = max(for_guitar, key=lambda onsets: _firm_chances(onsets, thresholds)[:, _GUITAR].sum())
+    known = next((part for part in parts if part.instrument is Instrument.BASS), None)
+    guitar = next((part for part in parts if part is not known), HeardPart(Instrument.GUITAR, ()))
+    bass = known or HeardPart(Instrument.BASS, ())
+    bass = _with_notes(bass, for_bass, for_bass.chances[:, _BASS] > _BASS_NOTE)
+    if not known and (bass_chance < _BASS_PLAYS or len(bass.notes) < _FEWEST_NOTES):
+        guitar = _with_notes(guitar, onsets, np.ones(len(onsets.chances), bool))
+        plays = guitar.notes and (parts or _has_guitar(onsets, thresholds))
+        return without_imitations([guitar] if plays else [], onsets, thresholds)
+    guitar = _with_notes(guitar, onsets, onsets.chances[:, _BASS] <= _BASS_NOTE)
+    heard = [guitar, bass] if _has_guitar(onsets, thresholds) else [bass]
+    return [part for part in heard if part.notes]
+
+
+def without_imitations(
+    parts: Sequence[HeardPart], onsets: Onsets, thresholds: Mapping[str, float]
+) -> list[HeardPart]:
+    """No parts if the player is rather a keyboard, which still gets the song's chords."""
+    shares = _firm_chances(onsets, thresholds).sum(axis=0)
+    keys = shares.argmax() == _OTHER and not _has_guitar(onsets, thresholds)
+    return [] if keys else list(parts)
+
+
+def _has_guitar(onsets: Onsets, thresholds: Mapping[str, float]) -> bool:
+    chances = _firm_chances(onsets, thresholds)
+    guitar = chances[:, _GUITAR] + chances[:, _UKULELE]
+    sure = np.count_nonzero(guitar > thresholds["sure_source"])
+    likely = guitar.sum() > max(_LIKELY_SHARE * len(guitar), chances[:, _OTHER].sum())
+    return bool(sure >= _FEWEST_NOTES and (likely or sure >= _SURE_SHARE * len(guitar)))
+
+
+def _firm_chances(onsets: Onsets, thresholds: Mapping[str, float]) -> np.ndarray:
+    """Those of the notes that need no lenience."""
+    firm = [note.confidence > thresholds["onset"] for note in onsets.notes]
+    return onsets.chances[np.flatnonzero(firm)]
+
+
+def _with_notes(part: HeardPart, onsets: Onsets, own: np.ndarray) -> HeardPart:
+    notes, faint = onsets.chosen(own)
+    if part.instrument is not Instrument.GUITAR:
+        notes = tuple(note.with_evidence(()) for note in notes)
+    return replace(part, notes=notes, faint_onsets=faint)
