@@ -16,7 +16,7 @@ GUITAR_LENIENCE, BASS_LENIENCE = 0.88, 0.75
 _GUITAR, _BASS, _UKULELE, _OTHER = map(SOURCES.index, ("guitar", "bass", "ukulele", "other"))
 _FEWEST_NOTES = 4
 _SURE_SHARE = 0.08  # of all notes are surely a guitar's, if one plays
-_LIKELY_SHARE = 0.35  # or this share is likely to be
+_LIKELY_SHARE = 0.2  # or this share is likely to be, and half as many as are anything else's
 _BASS_PLAYS = 0.7  # the song network's mean chance, where it is not a guitar's low strings
 _BASS_NOTE = 0.55  # the chance over which a note is the bass's
 _SIDE_GAIN = 3
@@ -70,7 +70,7 @@ def _has_guitar(onsets: Onsets, thresholds: Mapping[str, float]) -> bool:
     chances = _firm_chances(onsets, thresholds)
     guitar = chances[:, _GUITAR] + chances[:, _UKULELE]
     sure = np.count_nonzero(guitar > thresholds["sure_source"])
-    likely = guitar.sum() > max(_LIKELY_SHARE * len(guitar), chances[:, _OTHER].sum())
+    likely = guitar.sum() > max(_LIKELY_SHARE * len(guitar), chances[:, _OTHER].sum() / 2)
     return bool(sure >= _FEWEST_NOTES and (likely or sure >= _SURE_SHARE * len(guitar)))
 
 
