@@ -52,7 +52,8 @@ def render(
     track = np.zeros(round(seconds * SAMPLE_RATE), np.float32)
     string_cents = cents + rng.normal(0, log_uniform(rng, 2, 9), len(piece.tuning))
     release = log_uniform(rng, 0.015, 0.09)
-    palm = Palm(rng)
+    # How long the pick rests on a string before it strikes
+    palm, contact = Palm(rng), log_uniform(rng, 0.006, 0.07)
     hammered, muted = (_sampled(kind, corpus, rng) for kind in (Kind.HAMMER_ON, Kind.PALM_MUTE))
     pairs = piece.with_predecessors()
     successors = {id(before): note for before, note in pairs if before}
@@ -66,7 +67,8 @@ def render(
         if after and after.onset < end:
             # The pick stops the string just before it strikes; a slur leaves no gap.
             fade = 0.012 if after.marks & SLURS else rng.uniform(0.008, 0.035)
-            end = after.onset + (0.008 if after.marks & SLURS else rng.uniform(-0.008, 0.004))
+            rest = min(contact * rng.uniform(0.3, 1), (after.onset - note.onset) / 4) - 0.004
+            end = after.onset + (0.008 if after.marks & SLURS else -rest)
         length = max(256, int(min(end - note.onset, _LONGEST_NOTE) * SAMPLE_RATE))
         midi = note.midi + (string_cents[note.string - 1] + rng.normal(0, 3)) / 100
         if Technique.HARMONIC in note.marks:
