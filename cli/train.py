@@ -209,12 +209,18 @@ def _run_suites(model: Path | None, suite: list[str], data: Path, corpus: Path) 
 
 
 @app.command()
-def rhythm(data: Data = _DATA, output: Path = Path("runs/rhythm.onnx"), seed: int = 0) -> None:
+def rhythm(
+    data: Data = _DATA,
+    output: Path = Path("runs/rhythm.onnx"),
+    seed: int = 0,
+    steps: Annotated[int, Option(min=1, help="Stop after this many steps.")] = 20_000,
+    start_from: Annotated[Path | None, Option(exists=True, help="Weights to start warm.")] = None,
+) -> None:
     """Train the small network that finds beats in notes."""
     from tabbot.training.networks.rhythm import train_rhythm
 
     output.parent.mkdir(parents=True, exist_ok=True)
-    train_rhythm(data, output, seed=seed)
+    train_rhythm(data, output, steps=steps, seed=seed, start_from=start_from)
 
 
 @app.command()

@@ -10,13 +10,14 @@ from tabbot.inference.music.song import Metre
 from tabbot.inference.music.viterbi import steadiest_choices
 
 ODD_METRES = (Metre(5, 4), Metre(7, 4))  # tried when the network hears none of its own
+SHOWS_ODD_METRE = 20  # strokes; fewer fall into fives or sevens by chance
 METRE_ODDS = {Metre(4, 4): 1.0, Metre(3, 4): 0.9, Metre(6, 8): 0.9, None: 0.6}
 COUNT_FLOOR = 0.03
 RECOUNT_COST = 35.0  # log-probability, for a bar that is cut short; cheap after a silence
 STARTS_ON_ONE = 4.0  # log-probability; most takes do
 SURE = 0.6  # mean probability of the count chosen; below it the bars are a guess
-SWUNG = (0.585, 0.76)  # where in the beat a swung eighth falls
-STRAIGHT = (0.42, 0.585)
+SWUNG = (0.575, 0.72)  # where in the beat a swung eighth falls; later, it is a sixteenth
+STRAIGHT = (0.42, 0.575)
 
 
 class Bars(NamedTuple):
@@ -26,14 +27,16 @@ class Bars(NamedTuple):
 
 
 def find_bars(
-    evidence: Evidence, beats: np.ndarray, first_stroke: float, metre: Metre | None = None
+    evidence: Evidence, beats: np.ndarray, strokes: np.ndarray, metre: Metre | None = None
 ) -> Bars:
     weights = np.column_stack([evidence.classes[:, heads.COUNT], np.ones(len(evidence.times))])
     sums = np.zeros((len(beats) + 1, weights.shape[1]))
     np.add.at(sums, np.searchsorted(beats, evidence.times), weights * evidence.active[:, None])
     heard = sums[1:, -1] > 0
     counts = sums[1:, :-1] / np.maximum(sums[1:, -1:], 1)
-    voted = max(METRE_ODDS, key=lambda one: METRE_ODDS[one] * _columns(counts, one).sum())
+    known = [one for one in METRE_ODDS if one or len(strokes) >= SHOWS_ODD_METRE]
+    first_stroke = strokes[0]
+    voted = max(known, key=lambda one: METRE_ODDS[one] * _columns(counts, one).sum())
     opening = int(np.abs(beats - first_stroke).argmin())
     index, readings = np.arange(len(beats)), []
     for candidate in (metre,) if metre else (voted,) if voted else ODD_METRES:

@@ -27,9 +27,9 @@ SPEEDS = ADVANCES / (STEPS * BLOCK)  # beats a frame
 
 # What the player's liberties cost, in log-probability summed over frames.
 STRAY_COST = 10.0  # a frame, times the square of the tempo's relative distance from the known one
-BEND_COST = 8.0  # to gain one step more or less than in the block before
-SLIP_COST = 6.0  # one step of phase
-STUMBLE_COST = 120.0  # any phase; cheap in a silence
+BEND_COST = 12.0  # to gain one step more or less than in the block before
+SLIP_COST = 12.0  # one step of phase
+STUMBLE_COST = 240.0  # any phase; cheap in a silence
 STEADY_BONUS = 0.2  # a frame; many takes are played to a click
 SMOOTHING = 21  # frames
 

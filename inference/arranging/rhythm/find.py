@@ -18,6 +18,7 @@ from tabbot.inference.music.song import Metre, Rhythm
 FEWEST_STROKES = 4  # that can show a pulse
 GUESSED_TEMPO = 90.0
 FREE_TIME = 0.55  # mean probability
+EVEN = 0.1  # of the usual gap between strokes, for three gaps in four
 MARGIN = 3.0  # seconds before the first note and after the last through which the beat goes on
 EARLY = 0.06  # a beat this little before the recording starts is its first
 
@@ -49,14 +50,15 @@ def find_rhythm(
     tempos, free_time = np.full(len(times), tempo), False
     if tempo is None:
         evidence = listen(notes, dead, times, tempo_known=False)
-        tempos, free_time = frame_tempos(evidence, strokes, metre), not metre and _is_free(evidence)
+        tempos = frame_tempos(evidence, strokes, metre)
+        free_time = not metre and _is_free(evidence) and not _evenly_spaced(strokes)
     # The network places the beats far better once it need not look for the tempo as well.
     evidence = listen(notes, dead, _at_known_tempo(times, tempos), tempo_known=True)
     beats = track_beats(evidence, performance.pulses, strokes[0])
     beats = np.maximum(beats[(beats >= start) & (beats <= end)], performance.start)
     if len(beats) < 2:
         return _from_first_stroke(strokes[0], performance.end, tempo, metre)
-    metre, opens_bar, doubtful = find_bars(evidence, beats, strokes[0], metre)
+    metre, opens_bar, doubtful = find_bars(evidence, beats, strokes, metre)
     starts = np.flatnonzero(opens_bar & (tempo is None and not free_time))
     opening, *changes = tempo_marks(beats, starts, strokes, metre)
     return Rhythm(
@@ -90,3 +92,11 @@ def _at_known_tempo(times: np.ndarray, tempos: np.ndarray) -> np.ndarray:
 
 def _is_free(evidence: Evidence) -> bool:
     return bool(evidence.classes[evidence.active, heads.FREE.stop - 1].mean() > FREE_TIME)
+
+
+def _evenly_spaced(strokes: np.ndarray) -> bool:
+    """As with one strum a bar, whose gaps are too long for the network to compare."""
+    gaps = np.diff(strokes)
+    usual = np.sort(gaps)[len(gaps) // 2]
+    even = float(np.mean(np.abs(gaps - usual) < EVEN * usual))
+    return len(gaps) >= FEWEST_STROKES and even >= 0.75

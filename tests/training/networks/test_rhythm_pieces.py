@@ -3,11 +3,14 @@ import pytest
 
 from tabbot.inference.arranging.rhythm import heads
 from tabbot.inference.arranging.rhythm.features import FEATURES, frame_features
+from tabbot.inference.arranging.rhythm.network import MODEL_PATH
+from tabbot.inference.hearing.runtime import open_session
 from tabbot.inference.music.performance import Note
 from tabbot.inference.music.song import Metre
 from tabbot.training.datasets.mutopia import QUARTER
 from tabbot.training.datasets.take import Annotation
 from tabbot.training.networks.rhythm.clips import FRAMES, HEAD_WEIGHTS, make_clip
+from tabbot.training.networks.rhythm.network import build_network
 from tabbot.training.networks.rhythm.pieces import TimedNotes, random_piece, timed_notes
 from tabbot.training.networks.rhythm.scores import barred
 from tabbot.training.networks.rhythm.splicing import as_line, in_other_metre, spliced_solo
@@ -72,3 +75,11 @@ def test_a_score_is_barred_from_its_bass_notes():
     score = barred(Annotation(tuple(notes)))
     assert score.metre == Metre(3, 4)
     assert score.notes[score.notes[:, 2] == 45, 0] == pytest.approx(range(3, 51, 3))
+
+
+def test_the_shipped_weights_are_the_shipped_network():
+    features = np.random.default_rng(0).random((1, 100, FEATURES), np.float32)
+    network = build_network()
+    network.load_weights(MODEL_PATH.with_suffix(".weights.h5"))
+    (served,) = open_session(MODEL_PATH, "cpu").run(None, {"features": features})
+    np.testing.assert_allclose(network(features), served, atol=2e-3)

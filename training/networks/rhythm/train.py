@@ -19,15 +19,16 @@ TUNING_SHEETS = ("BN3-119-G", "Funk2-108-Eb", "Jazz1-130-D", "Rock3-148-C", "SS2
 BATCH = 16
 CLIPS_A_COMPOSITION = 6  # since composing takes longer than cutting a clip
 OTHER_METRES = (*[Metre(3, 4)] * 3, Metre(5, 4), Metre(7, 8))
-STEPS = 20_000
 
 
 def is_for_tuning(take: str) -> bool:
     return take.split("_")[1] in TUNING_SHEETS
 
 
-def train_rhythm(data: Path, output: Path, *, steps: int = STEPS, seed: int = 0) -> None:
-    """Writes the ONNX file `output`. Needs the TensorFlow back end."""
+def train_rhythm(
+    data: Path, output: Path, *, steps: int, seed: int = 0, start_from: Path | None = None
+) -> None:
+    """Writes the ONNX file `output`, and Keras weights beside it. Needs the TensorFlow back end."""
     import keras
 
     from tabbot.training.networks.onnx_export import to_onnx
@@ -35,20 +36,27 @@ def train_rhythm(data: Path, output: Path, *, steps: int = STEPS, seed: int = 0)
 
     keras.utils.set_random_seed(seed)
     network = build_network()
+    if start_from:
+        network.load_weights(start_from)
     rate = keras.optimizers.schedules.CosineDecay(
-        0.0, steps, warmup_target=4e-3, warmup_steps=steps // 50 + 1
+        0.0, steps, warmup_target=3e-3 if start_from else 4e-3, warmup_steps=steps // 50 + 1
     )
+    # The network itself stays uncompiled, so that its weights file holds no optimiser.
+    model = keras.Model(network.input, network.output)
     optimizer = keras.optimizers.Muon(rate, weight_decay=0.1, momentum=0.9)
-    network.compile(optimizer, cross_entropy, jit_compile=True)
-    reports = min(steps, 20)
-    network.fit(
+    model.compile(optimizer, cross_entropy, jit_compile=True)
+    weights, reports = output.with_suffix(".weights.h5"), min(steps, 20)
+    model.fit(
         batches(data, np.random.default_rng(seed)),
         epochs=reports,
         steps_per_epoch=steps // reports,
+        callbacks=[
+            keras.callbacks.LambdaCallback(on_epoch_end=lambda *_: network.save_weights(weights))
+        ],
         shuffle=False,
         verbose=2,
     )
-    made_by = {"steps": steps, "seed": seed}
+    made_by = {"steps": steps, "seed": seed, "resumed": start_from is not None}
     to_onnx(network, {"kind": "rhythm", "training": made_by}, output)
 
 

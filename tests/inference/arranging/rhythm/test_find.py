@@ -190,3 +190,22 @@ def test_bars_that_are_a_guess_say_so_until_beat_one_is_moved():
     assert says_so(even)
     assert not says_so(move_beat_one(even, 1))
     assert not says_so(arrange(performance(strummed(click(104, 32)))))
+
+
+@pytest.mark.parametrize(("off_beat", "swing"), [(0.65, True), (0.745, False)])
+def test_dotted_eighths_are_not_swing(off_beat, swing):
+    pattern = (0, 1, 1 + off_beat, 2, 3, 3 + off_beat)
+    heard = performance(strummed(np.arange(33) * 0.6 + 0.5, pattern))
+    assert find_rhythm(heard, tempo=100).swing == swing
+
+
+def test_a_few_slow_notes_are_not_in_an_odd_metre():
+    notes = [note(0.5 + index * 0.6, 3, 5 * (index % 5 > 0), length=0.55) for index in range(15)]
+    assert find_rhythm(performance(notes)).metre.numerator not in (5, 7)
+
+
+@pytest.mark.parametrize("tempo", [60, 72, 84])
+def test_one_strum_a_bar_is_in_time(tempo):
+    rhythm = find_rhythm(performance(strummed(np.arange(33) * 60 / tempo + 0.5, (0,))))
+    assert not rhythm.free_time
+    assert distance_to_nearest(np.arange(8) * 240 / tempo + 0.5, np.array(rhythm.beats)).max() < 0.1
