@@ -50,20 +50,16 @@ def band_parts(
     bass = _with_notes(bass, for_bass, for_bass.chances[:, _BASS] > _BASS_NOTE)
     if not known and (bass_chance < _BASS_PLAYS or len(bass.notes) < _FEWEST_NOTES):
         guitar = _with_notes(guitar, onsets, np.ones(len(onsets.chances), bool))
-        plays = guitar.notes and (parts or _has_guitar(onsets, thresholds))
-        return without_imitations([guitar] if plays else [], onsets, thresholds)
+        plays = not is_like_keys(onsets, thresholds) if parts else _has_guitar(onsets, thresholds)
+        return [guitar] if plays and guitar.notes else []
     guitar = _with_notes(guitar, onsets, onsets.chances[:, _BASS] <= _BASS_NOTE)
     heard = [guitar, bass] if _has_guitar(onsets, thresholds) else [bass]
     return [part for part in heard if part.notes]
 
 
-def without_imitations(
-    parts: Sequence[HeardPart], onsets: Onsets, thresholds: Mapping[str, float]
-) -> list[HeardPart]:
-    """No parts if the player is rather a keyboard, which still gets the song's chords."""
+def is_like_keys(onsets: Onsets, thresholds: Mapping[str, float]) -> bool:
     shares = _firm_chances(onsets, thresholds).sum(axis=0)
-    keys = shares.argmax() == _OTHER and not _has_guitar(onsets, thresholds)
-    return [] if keys else list(parts)
+    return bool(shares.argmax() == _OTHER) and not _has_guitar(onsets, thresholds)
 
 
 def _has_guitar(onsets: Onsets, thresholds: Mapping[str, float]) -> bool:

@@ -78,10 +78,11 @@ def hear(
         pulses=decode_pulses(events, clock),
         cents=round(cents, 1),
     )
-    if song := hear_song(performance, mix, clock):
+    judged = outputs.sources is not None
+    like_keys = judged and band.is_like_keys(heard, thresholds)
+    if song := hear_song(performance, mix, clock, like_keys=like_keys):
         performance = replace(performance, chords=song.chords, pulses=song.pulses, ensemble=True)
-    if song and outputs.sources is not None:
-        if song.players["drums"] > _DRUMS_PLAY or len(parts) > 1:
+        if judged and (song.players["drums"] > _DRUMS_PLAY or (len(parts) > 1 and not like_keys)):
             for_bass = onsets_in(outputs, band.BASS_LENIENCE)
             for_guitar = [onsets_in(outputs, band.GUITAR_LENIENCE)]
             if side:
@@ -89,8 +90,8 @@ def hear(
                 wide = activate(network, tuned(band.widened(samples, side())))
                 for_guitar.append(onsets_in(wide, band.GUITAR_LENIENCE))
             parts = band.band_parts(parts, for_guitar, for_bass, song.players["bass"], thresholds)
-        else:
-            parts = band.without_imitations(parts, heard, thresholds)
+        elif song.keyboard:
+            parts = []
     if parts:
         first = parts[0]
         if first.instrument is Instrument.GUITAR:

@@ -37,20 +37,28 @@ class HeardSong:
     chords: tuple[ChordSpan, ...]
     pulses: tuple[Pulse, ...]
     players: dict[str, float]  # the mean chance that each of PLAYERS is heard
+    keyboard: bool  # both networks take the notes for a keyboard's
 
 
-def hear_song(performance: Performance, samples: np.ndarray, clock: Clock) -> HeardSong | None:
-    """None if the note network's `performance` is one player's, or no music."""
+def hear_song(
+    performance: Performance, samples: np.ndarray, clock: Clock, *, like_keys: bool = False
+) -> HeardSong | None:
+    """None if the note network's `performance` is one player's, or no music.
+
+    If its notes are `like_keys`, it takes less to believe in a keyboard.
+    """
     lone = len(performance.parts) == 1
     if performance.parts and performance.end < _SHORTEST_SONG:
         return None
-    if lone and not hears_company(samples):
+    if lone and not like_keys and not hears_company(samples):
         return None
     session, manifest = _loaded(SONG_MODEL)
     events, logits, bass, players = joined_outputs(
         lambda audio: session.run(OUTPUTS, {"audio": audio}), samples, _WINDOW_LENGTHS, _MARGIN
     )
-    if lone and not _is_company(players, manifest.thresholds):
+    chances = dict(zip(PLAYERS, sigmoid(players).mean(axis=0).tolist(), strict=True))
+    keyboard = like_keys and chances["keys"] > manifest.thresholds["keys"]
+    if lone and not keyboard and not _is_company(players, manifest.thresholds):
         return None
     classes = read_chords(manifest.classes["chords"])
     chords = decode_chords(logits, bass, classes, None, manifest.thresholds, clock)
@@ -58,8 +66,7 @@ def hear_song(performance: Performance, samples: np.ndarray, clock: Clock) -> He
     sure |= (sigmoid(players[:, _RHYTHM_SECTION]) > manifest.thresholds["player"]).all(axis=1)
     if not performance.parts and not _is_music(performance, chords, int(sure.sum())):
         return None
-    chances = dict(zip(PLAYERS, sigmoid(players).mean(axis=0).tolist(), strict=True))
-    return HeardSong(chords, decode_pulses(events, clock), chances)
+    return HeardSong(chords, decode_pulses(events, clock), chances, keyboard)
 
 
 def hears_company(samples: np.ndarray) -> bool:

@@ -42,7 +42,7 @@ _NO_GUITAR: dict[str, Callable[[Band], list[Stem]]] = {
 
 
 def report(data: Path, model: Model, corpus: Corpus) -> dict[str, float]:
-    figures = {}
+    figures: dict[str, float] = {}
     for name, songs in song_sets(data, corpus).items():
         heard = ((truth, serve(model, sound)) for sound, truth in songs)
         named = chord_figures((truth, result.chords if result else ()) for truth, result in heard)

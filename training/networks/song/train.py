@@ -20,6 +20,7 @@ from tabbot.training.networks.song.network import build_network, with_front_end
 THRESHOLDS = {
     "player": 0.8,  # the probability at which a player counts as heard
     "company": 0.33,  # the share of the take in which somebody must be, beside a lone guitar
+    "keys": 0.4,  # the mean probability that confirms the note network's suspicion of a keyboard
     "sure_chord": 0.03,  # no chord is less likely than this
     "chord_change": 12.0,
     "slash": 0.8,
@@ -44,7 +45,7 @@ def train(
         folder,
         batches(examples, run.recipe.batch, run.recipe.seed + run.step),
         losses=losses | {"players": keras.losses.BinaryCrossentropy(from_logits=True)},
-        loss_weights={"events": 12.0, "chords": 1.0, "bass": 0.4, "players": 1.5},
+        loss_weights={"events": 12.0, "chords": 1.0, "bass": 0.4, "players": 3.0},
         clip_seconds=EXCERPT_FRAMES / FRAME_RATE,
     )
 
