@@ -13,7 +13,7 @@ from tabbot.inference.music.constants import HOP, SAMPLE_RATE
 from tabbot.inference.music.instrument import Instrument
 from tabbot.models import SEPARATION_MODEL
 
-_MARGIN = 32  # frames heard for context on each side of a seam, then dropped
+_MARGIN = 16  # frames heard for context on each side of a seam, then dropped
 _MID_SIDE = np.array([[1, 1], [1, -1]], np.float32) / np.float32(np.sqrt(2))  # its own inverse
 
 

@@ -15,9 +15,9 @@ from tabbot.training.networks.onnx_export import to_onnx
 from tabbot.training.networks.separation import network
 from tabbot.training.networks.separation.batches import FRAMES, batches
 
-# Powers that the masks are raised to. The network doubts real guitars, so theirs is lifted.
-THRESHOLDS = {"guitar": 0.55, "bass": 1.0}
-_SERVED_FRAMES = 256
+# Powers that the masks are raised to. The network misses some real guitars, so theirs is lifted.
+THRESHOLDS = {"guitar": 0.75, "bass": 1.0}
+_SERVED_FRAMES = 512
 _COMPRESSION = 0.55  # of each cell's power, as its weight in the loss
 
 
