@@ -75,6 +75,10 @@ def instrument_remarks(transcription: Transcription) -> Iterator[str]:
     for other in transcription.instruments:
         if other != heard.instrument:
             yield f"There is a {other} part too; set the instrument to see it."
+    chords = {span.chord for span in transcription.chords} - {None}
+    only_bass = not any(one.plays_chords for one in (instrument, *transcription.instruments))
+    if transcription.performance.ensemble and only_bass and len(chords) > 1:
+        yield "I heard no guitar; set the instrument to guitar for a chart with chord shapes."
 
 
 def _changes(transcription: Transcription) -> Iterator[str]:

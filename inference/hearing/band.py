@@ -53,6 +53,8 @@ def band_parts(
         plays = not is_like_keys(onsets, thresholds) if parts else _has_guitar(onsets, thresholds)
         return [guitar] if plays and guitar.notes else []
     guitar = _with_notes(guitar, onsets, onsets.chances[:, _BASS] <= _BASS_NOTE)
+    if guitar.instrument is Instrument.GUITAR:  # beside a bass, whatever the keys made of it
+        guitar = replace(guitar, confidence=1.0)
     heard = [guitar, bass] if _has_guitar(onsets, thresholds) else [bass]
     return [part for part in heard if part.notes]
 

@@ -1,0 +1,47 @@
+import numpy as np
+import pytest
+
+from benchmarks.environments import ROOT
+from tabbot.inference.hearing.manifest import read_manifest
+from tabbot.inference.hearing.runtime import open_session
+from tabbot.inference.hearing.separation.spectrum import BINS
+from tabbot.inference.hearing.song_heads import EXCERPT, OUTPUTS
+from tabbot.models import PLAYERS_MODEL, SEPARATION_MODEL, SONG_MODEL
+from tabbot.training.networks.separation import batches, stems
+from tabbot.training.networks.separation import network as separation
+from tabbot.training.networks.separation.train import mask_loss
+from tabbot.training.networks.song import network as song
+
+RNG = np.random.default_rng(0)
+
+
+def test_the_shipped_song_weights_are_the_shipped_models():
+    network, audio = song.build_network(48), RNG.standard_normal((1, EXCERPT), np.float32)
+    network.load_weights(ROOT / "models/song.weights.h5")
+    ours = song.with_front_end(network, OUTPUTS)(audio)
+    served = open_session(SONG_MODEL, "cpu").run(OUTPUTS, {"audio": audio})
+    served += open_session(PLAYERS_MODEL, "cpu").run(None, {"audio": audio})
+    for mine, theirs in zip([*ours, ours[-1]], served, strict=True):
+        np.testing.assert_allclose(mine, theirs, atol=1e-2)
+
+
+def test_the_shipped_separation_weights_are_the_shipped_model():
+    session = open_session(SEPARATION_MODEL, "cpu")
+    frames = read_manifest(session.metadata).front_end["frames"]
+    network = separation.build_network(64, frames)
+    network.load_weights(ROOT / "models/separation.weights.h5")
+    spectrum = RNG.standard_normal((1, frames, 2, BINS), np.float32) / 40
+    (served,) = session.run(None, {"spectrum": spectrum})
+    np.testing.assert_allclose(network(spectrum), served, atol=2e-3)
+
+
+def test_the_loss_prefers_masks_that_keep_each_part(tmp_path):
+    times = np.arange(stems.SECONDS * 22_050) / 22_050
+    tones = np.sin(2 * np.pi * np.outer([800, 80, 1600, 2000, 2400], times))
+    np.save(tmp_path / "stems.npy", tones[None].astype(np.float16))
+    _, targets = next(batches.batches(tmp_path / "stems.npy", 4, 0))
+    hertz = np.arange(separation.ROWS) * 22_050 / 2 / BINS
+    right = np.array([abs(hertz - 800) < 200, hertz < 200], np.float32)[None, :, None]
+    losses = [np.mean(mask_loss(targets["masks"], masks)) for masks in (right, right[:, ::-1])]
+    assert losses[0] == pytest.approx(0, abs=0.05)
+    assert losses[1] > 1
