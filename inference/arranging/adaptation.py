@@ -35,9 +35,11 @@ def adapted(
     strums: list[Note] = []
     line: list[Note] = []
     starts = [span.start - _EARLY for span in chords]
-    for stroke in strokes:
+    for index, stroke in enumerate(strokes):
         chord = chords[max(bisect_right(starts, stroke[0].onset) - 1, 0)].chord if chords else None
-        voiced = _revoiced(stroke, chord, part) if revoicing else []
+        around = strokes[max(index - 1, 0) : index + 2]
+        is_strum = revoicing and _is_strum(stroke, around, chord, part)
+        voiced = _revoiced(stroke, chord, part) if is_strum else []
         strums += voiced
         line += () if voiced else stroke
 
@@ -70,21 +72,32 @@ def _needs_revoicing(strokes: Sequence[Sequence[Note]], part: Part, neck: range)
     return misfits > _FEW * len(strokes)
 
 
+def _is_strum(
+    stroke: Sequence[Note], around: Sequence[Sequence[Note]], chord: Chord | None, part: Part
+) -> bool:
+    """One that catches only some of its neighbour's strings must not leap to another octave."""
+    fewest = _STRUM if part.instrument.plays_chords else 2
+    if len(stroke) >= fewest:
+        return bool(chord) or not part.instrument.plays_chords
+    if not chord or len(stroke) < fewest - 1:
+        return False
+    tones = chord.pitch_classes if part.instrument.plays_chords else {chord.lowest}
+    strummed = {note.midi for other in around if len(other) >= fewest for note in other}
+    return all(note.midi in strummed and note.midi % 12 in tones for note in stroke)
+
+
 def _revoiced(stroke: Sequence[Note], chord: Chord | None, part: Part) -> list[Note]:
-    """A strum as the instrument would play it, or nothing if its own notes are to be kept."""
+    """A strum as the instrument would play it."""
     open_pitches = with_capo(part.tuning, part.capo)
     first, bass = stroke[0], min(note.midi for note in stroke)
-    if not part.instrument.plays_chords and len(stroke) > 1:
-        if chord:
-            bass = chord.root if chord.bass is None else chord.bass
-        pitches = [_folded(bass, range(open_pitches[0], open_pitches[0] + 12))]
-    elif chord and len(stroke) >= _STRUM:
+    if chord and part.instrument.plays_chords:
         frets = easy_shape(chord, "", part.tuning, part.capo).frets
         pitches = [
             p + fret for p, fret in zip(open_pitches, frets, strict=True) if fret is not None
         ]
     else:
-        return []
+        lowest_octave = range(open_pitches[0], open_pitches[0] + 12)
+        pitches = [_folded(chord.lowest if chord else bass, lowest_octave)]
     offset = max(note.offset for note in stroke)
     confidence = fmean(note.confidence for note in stroke)
     muted = first.techniques & {Technique.PALM_MUTE}

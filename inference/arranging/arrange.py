@@ -11,7 +11,11 @@ from tabbot.inference.arranging.fingering.decoder import finger
 from tabbot.inference.arranging.fingering.sustain import with_bends_held
 from tabbot.inference.arranging.fingering.tuning_detection import detect_tuning
 from tabbot.inference.arranging.harmony import chord_changes, find_key, noticed_capo
-from tabbot.inference.arranging.instruments import with_setup, with_usual_instrument
+from tabbot.inference.arranging.instruments import (
+    with_setup,
+    with_usual_instrument,
+    with_usual_tuning,
+)
 from tabbot.inference.arranging.marks import with_steady_marks, with_stiff_bends_slid
 from tabbot.inference.arranging.rhythm import find_rhythm, group_strums
 from tabbot.inference.arranging.rhythm.edits import check_tempo, counted, is_found_again
@@ -52,6 +56,7 @@ def arrange(
         for index, heard in enumerate(performance.parts)
     )
     performance = replace(performance, parts=tuple(settled))
+    choices = with_usual_tuning(performance, choices, usual)
     found = _found_rhythm(performance, choices.counting.tempo)
     chords = chord_changes(performance, found)
     written_key = performance.written and performance.written.key

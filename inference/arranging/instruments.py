@@ -27,6 +27,16 @@ def with_usual_instrument(
     return performance, choices
 
 
+def with_usual_tuning(performance: Performance, choices: Choices, usual: Setup | None) -> Choices:
+    """Where that is the tuning found, it counts as given, and the player is not asked about it."""
+    for index, part in enumerate(performance.parts):
+        wanted = choices.for_part(index)
+        left_open = not (wanted.instrument or wanted.tuning or part.written)
+        if left_open and usual == Setup(part.instrument, part.tuning):
+            choices = choices.with_part(replace(wanted, tuning=part.tuning))
+    return choices
+
+
 def with_setup(
     performance: Performance,
     choices: Choices,

@@ -115,6 +115,14 @@ class Transcription:
         return self.part.instrument if self.parts else None
 
     @property
+    def recorded_instrument(self) -> Instrument | None:
+        """What plays the shown part in the recording. In doubt, the player's word holds."""
+        if not self.parts:
+            return None
+        heard = self.performance.parts[self.choices.shown]
+        return heard.instrument if heard.sure else self.instrument
+
+    @property
     def instruments(self) -> tuple[Instrument, ...]:
         """All that were heard."""
         return tuple(dict.fromkeys(part.instrument for part in self.performance.parts))

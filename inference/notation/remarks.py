@@ -14,7 +14,7 @@ def take_remarks(transcription: Transcription, *, shortened: bool) -> Iterator[s
     cents = transcription.performance.cents
     if abs(cents) >= OUT_OF_TUNE:
         side = "sharp" if cents > 0 else "flat"
-        subject = transcription.instrument or "recording"
+        subject = transcription.recorded_instrument or "recording"
         yield (
             f"The {subject} is about {5 * round(abs(cents) / 5)} cents {side}: "
             f"to play along, tune to A = {440 * 2 ** (cents / 1200):.0f} Hz."

@@ -136,7 +136,7 @@ def _best_grip(
         if frets not in taken
         and sum(map(bool, shares(frets))) >= max(min(len(chord.pitch_classes), 3), size(frets) / 2)
         and _sounds(chord, frets, open_pitches)
-        and (frets in taught or _is_comfortable(frets))
+        and (frets in taught or _is_comfortable(frets, open_pitches))
     )
     return max(candidates, key=merit, default=None)
 
@@ -161,14 +161,14 @@ def _sounds(chord: Chord, frets: Frets, open_pitches: Tuning) -> bool:
     return chord.bass is None or not has_bass(open_pitches)
 
 
-def _is_comfortable(frets: Frets) -> bool:
+def _is_comfortable(frets: Frets, open_pitches: Tuning) -> bool:
     """No wide barre, and no muted inner string but above the bass: others only went unheard."""
     stopped = [fret for fret in frets if fret]
     if len(stopped) > FINGERS and max(stopped) - min(stopped) > 2:
         return False
     played = [string for string, fret in enumerate(frets) if fret is not None]
     gaps = set(range(played[0], played[-1])) - set(played)
-    return playable(frets) and gaps <= {played[0] + 1}
+    return playable(frets) and gaps <= ({played[0] + 1} if has_bass(open_pitches) else set())
 
 
 def _shared(grip: Frets, frets: Frets) -> int:

@@ -85,7 +85,8 @@ def test_the_usual_instrument_settles_doubt_and_nothing_else():
 
 def test_the_usual_tuning_gives_way_to_notes_that_it_cannot_play():
     usual = Setup(GUITAR, GUITAR.tunings["Half step down"])
-    assert arranged(line(GUITAR, [57, 60, 62, 64]), usual=usual).tuning == usual.tuning
+    take = arranged(line(GUITAR, [57, 60, 62, 64]), usual=usual)
+    assert take.tuning == usual.tuning and "sounds like" not in remarks(take)
     assert arranged(line(GUITAR, [38, 38, 41, 43]), usual=usual).tuning[0] == 38
 
 
@@ -122,3 +123,27 @@ def test_a_note_out_of_range_gets_a_remark():
     take = arranged(HeardPart(BASS, (Note(0, 1, 23), Note(1, 2, 80))), tuning="EADG")
     assert "too low" in remarks(take)
     assert "above the last fret" in remarks(take)
+
+
+@pytest.mark.parametrize(("instrument", "caught"), [(UKULELE, {48, 52}), (BASS, {60})])
+def test_a_strum_that_catches_few_strings_is_arranged_as_its_neighbours_are(instrument, caught):
+    thinned = tuple(note for note in SONG.notes if not 1 <= note.onset < 1.5 or note.midi in caught)
+    take = arranged(replace(SONG, notes=thinned), instrument=instrument)
+    assert columns(take) == columns(arranged(SONG, instrument=instrument))
+
+
+def test_an_arrangement_names_the_instrument_that_is_out_of_tune():
+    take = arranged(BASS_LINE, instrument="ukulele")
+    sharp = replace(take, performance=replace(take.performance, cents=30))
+    assert "The bass is about 30 cents sharp" in remarks(sharp)
+
+
+def test_a_ukuleles_box_mutes_no_inner_string():
+    take = arranged(strums(UKULELE, UKULELE.usual_tuning, ["0003", "0232"]))
+    skipping = tuple(
+        Note(6, 6.4, UKULELE.usual_tuning[-string] + fret, string=string, fret=fret)
+        for string, fret in ((4, 7), (2, 7), (1, 10))
+    )
+    played = replace(take, parts=(replace(take.part, notes=skipping),))
+    shapes = {shape.name: shape.frets for shape in build_score(played).shapes}
+    assert None not in shapes["G"]
