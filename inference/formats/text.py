@@ -59,9 +59,9 @@ def chord_sheet(score: Score, width: int, easy_shapes: bool = False) -> list[str
         flow([entry.ljust(entry_width) for entry in entries], width),
     ]
     return [
-        "\n".join(lines[first : first + _MOST_ROWS_IN_BLOCK])
-        for lines in parts
-        for first in range(0, len(lines), _MOST_ROWS_IN_BLOCK)
+        "\n".join(rows[first : first + _MOST_ROWS_IN_BLOCK])
+        for rows in parts
+        for first in range(0, len(rows), _MOST_ROWS_IN_BLOCK)
     ]
 
 
@@ -127,9 +127,11 @@ def _passage_lines(passage: Passage, cells: list[str], score: Score, width: int)
     }
     for row in rows:
         aligned = line(row, [max(room, 2) for room in columns[len(row)]])
-        yield from wrap(change_at(score.bars[row.start]), width)
         text = aligned if len(aligned) <= width else line(row)
-        yield from wrap(text, width, subsequent_indent=" " * (gutter + 4))
+        first, *rest = wrap(text, width, subsequent_indent=" " * (gutter + 4))
+        # As one row, so that a new tempo is never parted from its bars.
+        yield "\n".join([*wrap(change_at(score.bars[row.start]), width), first])
+        yield from rest
 
 
 def flow(entries: Sequence[str], width: int) -> list[str]:

@@ -13,10 +13,12 @@ import pytest
 from tabbot.inference.arranging.rhythm import counted
 from tabbot.inference.arranging.rhythm.changes import tempo_marks
 from tabbot.inference.formats import export
+from tabbot.inference.formats.text import chord_sheet
 from tabbot.inference.music.song import Change, Metre, Rhythm
 from tabbot.inference.music.transcription import Choices, Counting
 from tabbot.inference.notation import build_score
 from tests.inference.arranging.rhythm.playing import note, transcription
+from tests.inference.formats.takes import strummed
 
 
 def beats_at(tempos):
@@ -108,3 +110,11 @@ def test_every_export_holds_the_changes():
 def test_doubling_the_tempo_doubles_its_changes():
     rhythm = on_every_beat((60, Metre(), 2), (80, Metre(), 2)).rhythm
     assert [one.tempo for one in counted(rhythm, Counting(factor=2)).changes] == [160]
+
+
+def test_a_charts_tempo_mark_stays_with_its_bars():
+    score = build_score(strummed("G D Em C " * 3))
+    bars = [replace(bar, tempo=60 + 9 * n, new_tempo=n > 0) for n, bar in enumerate(score.bars)]
+    for skipped in (0, 1):
+        blocks = chord_sheet(replace(score, bars=tuple(bars[skipped:])), 38)
+        assert "bpm" in "".join(blocks) and not any(block.endswith("bpm") for block in blocks)
