@@ -12,6 +12,7 @@ from tabbot.inference.corrections import retune
 from tabbot.inference.errors import ModelError, NoGuitarError, TabFileError
 from tabbot.inference.example import EXAMPLE
 from tabbot.inference.formats import Format, RenderOptions, export, export_score, storage
+from tabbot.inference.formats.chart import opens_on_chart
 from tabbot.inference.formats.engraving.fretboard import fretboard_png
 from tabbot.inference.formats.options import ReadOptions
 from tabbot.inference.music.score import Score
@@ -97,8 +98,9 @@ def turn_page(stored: bytes, title: str, layout: Layout) -> Tab:
 def redraw(
     stored: bytes, title: str, layout: Layout | None, correction: Correction | None = None
 ) -> Tab:
-    transcription = storage.loads(stored)
-    return _tab(correction(transcription) if correction else transcription, title, layout)
+    before = storage.loads(stored)
+    after = correction(before) if correction else before
+    return _tab(after, title, layout, reopen=after.part.instrument != before.part.instrument)
 
 
 def export_file(
@@ -133,7 +135,7 @@ def warm_up(model_files: Sequence[ModelFile]) -> list[str]:
 def _page(transcription: Transcription, score: Score, layout: Layout | None) -> Page:
     performance, parts = transcription.performance, transcription.parts
     shown = transcription.choices.shown
-    heard = score.instrument.value if parts else SONG
+    heard = str(transcription.recorded_instrument or SONG)
     following = (shown + 1) % max(len(parts), 1)
     return replace(
         page_of(score, layout),
@@ -142,8 +144,13 @@ def _page(transcription: Transcription, score: Score, layout: Layout | None) -> 
     )
 
 
-def _tab(transcription: Transcription, title: str, layout: Layout | None) -> Tab:
+def _tab(
+    transcription: Transcription, title: str, layout: Layout | None, *, reopen: bool = False
+) -> Tab:
+    """`reopen` shows what another instrument's player wants first: the chart, or the tab's top."""
     score = build_score(transcription, title=title)
+    if layout and reopen:
+        layout = replace(layout, page=0, chord_sheet=opens_on_chart(score))
     page = _page(transcription, score, layout)
     layout = page.layout
     picture = fretboard_png(score, left_handed=layout.left_handed, easy_shapes=layout.easy_shapes)

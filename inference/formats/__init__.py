@@ -1,5 +1,6 @@
 """Everything a player sees or downloads. All of it is read from one `Score`."""
 
+from dataclasses import replace
 from importlib import import_module
 from types import ModuleType
 
@@ -48,8 +49,10 @@ def export(
         return json_line(transcription, score)
     as_recorded = not (transcription.performance.written or transcription.choices.transpose)
     if format in _OVER_RECORDING and recording is not None and as_recorded:
-        if format in SEPARATED and not transcription.parts:
-            raise OptionError("I heard only chords there, and no part to turn up or down.")
+        if format in SEPARATED:
+            if not (instrument := transcription.recorded_instrument):
+                raise OptionError("I heard only chords there, and no part to turn up or down.")
+            score = replace(score, instrument=instrument)
         source = bytes_or_path(recording)
         return _writer(format).write_over(source, transcription.performance, score, options)
     return export_score(score, format, options)

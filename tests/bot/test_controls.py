@@ -88,6 +88,8 @@ async def test_every_fix_is_the_command_lines_correction(world):
 
     for name, (answers, correct, arguments) in CORRECTIONS.items():
         await world.choose(reply, "fix", name, **answers)
+        if name == "instrument":  # which opens on its chart
+            await world.player.click(reply, label="Tab")
         expected = build_score(correct(original, *arguments))
         assert tab_systems(expected, PHONE_WIDTH)[0] in reply.content, name
         assert await world.stored(reply) != original, name

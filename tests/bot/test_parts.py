@@ -88,6 +88,18 @@ async def test_a_button_switches_between_the_parts(world):
     assert "undo" not in str(reply.components)
 
 
+async def test_a_song_with_only_a_bass_gives_a_guitarist_the_chart_and_the_bass_to_turn_up(world):
+    reply, song = await world.tab(), band(8).performance
+    await world.store(reply, arrange(replace(song, parts=song.parts[1:], ensemble=True)))
+    assert "set the instrument to guitar for a chart" in reply.content
+
+    await world.choose(reply, "fix", "instrument", instrument=["Guitar"])
+    assert "320003" in reply.content and "Bass turned up" in str(reply.components)
+    await world.choose(reply, "fix", "instrument", instrument=["Bass"])
+
+    assert "G|-" in reply.content
+
+
 async def test_a_long_takes_pages_and_parts_need_no_worker_and_go_with_it(
     world, jobs_run, monkeypatch
 ):

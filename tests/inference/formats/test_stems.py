@@ -49,6 +49,11 @@ def test_the_stem_has_the_guitar_and_the_backing_has_the_drum(take, guitar):
     assert backing.std() > 0.5 * drum.std()
 
 
+def test_an_arrangement_turns_up_the_instrument_that_was_recorded(take, guitar):
+    stem = tabbot.export(tabbot.set_instrument(take, "bass"), "stem", recording=wav(guitar))
+    assert si_sdr(guitar, decode(stem).samples[: len(guitar)]) > 5
+
+
 def test_stereo_is_kept_when_slowed_at_the_same_pitch(take, guitar):
     options = tabbot.RenderOptions(speed=0.5)
     left, right = channels_of(
