@@ -16,7 +16,7 @@ from tabbot.inference.formats.chart import (
 from tabbot.inference.formats.options import WIDE_WIDTH, RenderOptions
 from tabbot.inference.formats.tab import tab_systems
 from tabbot.inference.formats.text import flow
-from tabbot.inference.formats.words import change_at, clean_title, facts, key_symbol
+from tabbot.inference.formats.words import change_at, clean_title, facts, key_symbol, written_key
 from tabbot.inference.music.score import Score, Shape
 
 _BARS_A_LINE = 4
@@ -28,7 +28,7 @@ def write(score: Score, options: RenderOptions) -> bytes:
     pattern = strum_pattern(score)
     lines = [
         f"{{title: {clean_title(score).translate(_INERT) or 'Untitled'}}}",
-        f"{{key: {key_symbol(score)}}}",
+        f"{{key: {key_symbol(written_key(score))}}}",
     ]
     if not score.free_time:
         lines += [f"{{time: {score.metre}}}", f"{{tempo: {score.tempo:.0f}}}"]

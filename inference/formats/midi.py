@@ -10,7 +10,7 @@ from mido import Message, MetaMessage, MidiFile, MidiTrack, bpm2tempo
 from tabbot.inference.formats.options import RenderOptions
 from tabbot.inference.formats.playback import Sound, clock, glide, sounds
 from tabbot.inference.formats.values import quarters_per_minute, signature
-from tabbot.inference.formats.words import key_symbol, title_in
+from tabbot.inference.formats.words import key_of, key_symbol, title_in
 from tabbot.inference.music.performance import Note, Technique
 from tabbot.inference.music.score import TICKS_PER_QUARTER, Score
 
@@ -54,7 +54,7 @@ def _conductor(score: Score) -> Iterator[Timed]:
     yield 0, MetaMessage("track_name", name=title_in(score, "latin-1"))
     tempos = [bpm2tempo(quarters_per_minute(bar, played=True)) for bar in score.bars]
     yield 0, MetaMessage("set_tempo", tempo=tempos[0])
-    yield 0, MetaMessage("key_signature", key=key_symbol(score))
+    yield 0, MetaMessage("key_signature", key=key_symbol(key_of(score)))
     tick, before = 0, None
     for index, bar in enumerate(score.bars):
         if index and tempos[index] != tempos[index - 1]:

@@ -91,9 +91,9 @@ def key_of(score: Score) -> Key:
     return Key((7 * score.key_fifths + 9 * score.key_minor) % 12, score.key_minor)
 
 
-def key_symbol(score: Score) -> str:
-    """The key of the chord names, such as Eb or F#m."""
-    return harmony.key_name(written_key(score)).split()[0] + "m" * score.key_minor
+def key_symbol(key: Key) -> str:
+    """Such as Eb or F#m."""
+    return harmony.key_name(key).split()[0] + "m" * key.minor
 
 
 def note_name(midi: int, score: Score, *, octave: bool = True) -> str:
