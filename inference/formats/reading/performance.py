@@ -23,6 +23,7 @@ from tabbot.inference.music.written import Written
 
 _NOTHING = "That file has no notes for a guitar, bass or ukulele, and no chords."
 _APPROXIMATE = "Quintuplets, 64th notes and the like are written as the nearest plainer values."
+_PLAIN_SIGNS = str.maketrans({"Δ": "maj", "♭": "b", "♯": "#"})  # which Guitar Pro cannot hold
 _EXAMPLES = 4
 
 
@@ -104,7 +105,7 @@ def _chords(track: Track, timeline: Timeline, remarks: list[str]) -> list[ChordS
     for place, name in _names(track, timeline):
         changes[place], simpler = chord_named(name[:30])
         if simpler and (match := CHORD_NAME.match(name.strip())):
-            simplified[match[0]] = None
+            simplified[match[0].translate(_PLAIN_SIGNS)] = None
     if simplified:
         shown = ", ".join(list(simplified)[:_EXAMPLES]) + " and more" * (
             len(simplified) > _EXAMPLES

@@ -18,8 +18,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
+from tabbot.inference.corrections import retune
 from tabbot.inference.formats import Format, export, export_score
 from tabbot.inference.formats.options import SEPARATED
+from tabbot.inference.formats.reading import read_tab
 from tabbot.inference.formats.values import VALUES
 from tabbot.inference.music.score import TICKS_PER_QUARTER
 from tabbot.inference.music.song import Metre
@@ -153,6 +155,17 @@ def test_midi_plays_a_guitar_at_the_real_tempo(metre):
     file = read_midi(build_score(take([note(n, 1, 1, n) for n in range(8)], metre=metre)))
     assert file.length == pytest.approx(4, abs=0.01)
     assert {message.program for message in file if message.type == "program_change"} == {25}
+
+
+def test_under_a_capo_midi_has_the_key_that_sounds_and_chordpro_that_of_its_names():
+    score = build_score(retune(strummed("G D Em C"), capo=5))
+    assert [one.key for one in read_midi(score) if one.type == "key_signature"] == ["G"]
+    assert b"{key: D}" in export_score(score, Format.CHORDPRO)
+
+
+def test_guitar_pro_holds_a_remark_on_chords_that_were_written_with_signs():
+    chart = read_tab("CΔ13 F G Am\nC F G C\n".encode())
+    assert "Cmaj13" in " ".join(gp.parse(BytesIO(export(chart, Format.GP5))).notice)
 
 
 def test_midi_swings_and_bends():
