@@ -80,7 +80,7 @@ def hear(
     )
     judged = outputs.sources is not None
     like_keys = judged and band.is_like_keys(heard, thresholds)
-    if song := hear_song(performance, mix, clock, like_keys=like_keys):
+    if song := hear_song(performance, mix, clock, like_keys=like_keys, wide=bool(side)):
         performance = replace(performance, chords=song.chords, pulses=song.pulses, ensemble=True)
         if judged and (song.players["drums"] > _DRUMS_PLAY or (len(parts) > 1 and not like_keys)):
             for_bass = onsets_in(outputs, band.BASS_LENIENCE)

@@ -28,6 +28,7 @@ _MOST_EXCERPTS = 6
 _COMPANY = [PLAYERS.index(name) for name in ("drums", "keys", "voice")]
 _RHYTHM_SECTION = [PLAYERS.index(name) for name in ("drums", "bass")]  # together they are a song
 _SHORTEST_SONG = 4.0  # seconds; a fretted instrument's own network names anything shorter
+_SHORTEST_RECORD = 90.0
 _FEWEST_CHORD_SECONDS = 1.0
 _LEAST_CHORD_SHARE = 0.2  # of the take, or of a minute if it is longer
 
@@ -41,16 +42,23 @@ class HeardSong:
 
 
 def hear_song(
-    performance: Performance, samples: np.ndarray, clock: Clock, *, like_keys: bool = False
+    performance: Performance,
+    samples: np.ndarray,
+    clock: Clock,
+    *,
+    like_keys: bool = False,
+    wide: bool = False,
 ) -> HeardSong | None:
     """None if the note network's `performance` is one player's, or no music.
 
-    If its notes are `like_keys`, it takes less to believe in a keyboard.
+    If its notes are `like_keys`, it takes less to believe in a keyboard. A long take that is
+    `wide` in stereo is likely a record, whose drums a glance can miss behind a wall of guitars.
     """
     lone = len(performance.parts) == 1
     if performance.parts and performance.end < _SHORTEST_SONG:
         return None
-    if lone and not like_keys and not hears_company(samples):
+    like_a_record = wide and performance.end > _SHORTEST_RECORD
+    if lone and not (like_keys or like_a_record or hears_company(samples)):
         return None
     session, manifest = _loaded(SONG_MODEL)
     events, logits, bass, players = joined_outputs(

@@ -22,12 +22,13 @@ THRESHOLDS = {
     "company": 0.33,  # the share of the take in which somebody must be, beside a lone guitar
     "keys": 0.4,  # the mean probability that confirms the note network's suspicion of a keyboard
     "sure_chord": 0.03,  # no chord is less likely than this
-    "chord_change": 12.0,
-    "slash": 0.8,
+    "chord_change": 10.0,
+    "slash": 0.7,
     # Prior odds of no chord, and of plain triads, which a tune's passing notes would colour
-    "odds_N": 0.1,
+    "odds_N": 0.25,
     "odds_maj": 3.0,
     "odds_min": 2.5,
+    "odds_5": 1.5,  # or high gain, with its thirds among the partials, would always be major
 }
 
 
