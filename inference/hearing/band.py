@@ -18,6 +18,7 @@ _FEWEST_NOTES = 4
 _SURE_SHARE = 0.08  # of all notes are surely a guitar's, if one plays
 _LIKELY_SHARE = 0.2  # or this share is likely to be, and half as many as are anything else's
 _BASS_PLAYS = 0.6  # the song network's mean chance, where it is not a guitar's low strings
+_LOWEST_GUITAR = 30  # in drop F#
 _BASS_NOTE = 0.55  # the chance over which a note is the bass's
 _SIDE_GAIN = 3
 _SIDE_DELAY = 66  # samples: 3 ms
@@ -48,7 +49,9 @@ def band_parts(
     guitar = next((part for part in parts if part is not known), HeardPart(Instrument.GUITAR, ()))
     bass = known or HeardPart(Instrument.BASS, ())
     bass = _with_notes(bass, for_bass, for_bass.chances[:, _BASS] > _BASS_NOTE)
-    if not known and (bass_chance < _BASS_PLAYS or len(bass.notes) < _FEWEST_NOTES):
+    witnessed = bass_chance > _BASS_PLAYS and len(bass.notes) >= _FEWEST_NOTES
+    deep = sum(note.midi < _LOWEST_GUITAR for note in bass.notes) >= 2 * _FEWEST_NOTES
+    if not (known or witnessed or deep):
         guitar = _with_notes(guitar, onsets, np.ones(len(onsets.chances), bool))
         plays = not is_like_keys(onsets, thresholds) if parts else _has_guitar(onsets, thresholds)
         return [guitar] if plays and guitar.notes else []

@@ -49,6 +49,13 @@ def test_each_player_needs_notes_of_its_own(players, bass_chance, expected):
     assert sizes(band.band_parts(LONE, [heard], heard, bass_chance, LIMITS)) == expected
 
 
+def test_notes_under_every_guitar_show_a_bass():
+    heard = onsets(*[GUITAR] * 20, *[BASS] * 10)
+    notes = (*heard.notes[:20], *(replace(note, midi=23) for note in heard.notes[20:]))
+    heard = replace(heard, notes=notes)
+    assert sizes(band.band_parts(LONE, [heard], heard, 0.3, LIMITS)) == {"guitar": 20, "bass": 10}
+
+
 def test_the_guitar_comes_from_the_downmix_that_shows_more_of_it():
     poor, rich = onsets(*[GUITAR] * 5, *[BASS] * 9), onsets(*[GUITAR] * 30, BASS)
     for downmixes in ([poor, rich], [rich, poor]):
