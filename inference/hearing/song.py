@@ -27,6 +27,8 @@ _MOST_EXCERPTS = 6
 # A bass is not among them: the note network tells it from a guitar's low strings better.
 _COMPANY = [PLAYERS.index(name) for name in ("drums", "keys", "voice")]
 _RHYTHM_SECTION = [PLAYERS.index(name) for name in ("drums", "bass")]  # together they are a song
+# The mean chances that show company beside a bass, whose own attacks pass for a kick drum
+_BESIDE_A_BASS = {"drums": 0.85, "keys": 0.4, "voice": 0.4}
 _SHORTEST_SONG = 4.0  # seconds; a fretted instrument's own network names anything shorter
 _SHORTEST_RECORD = 90.0
 _FEWEST_CHORD_SECONDS = 1.0
@@ -67,6 +69,9 @@ def hear_song(
     chances = dict(zip(PLAYERS, sigmoid(players).mean(axis=0).tolist(), strict=True))
     keyboard = like_keys and chances["keys"] > manifest.thresholds["keys"]
     if lone and not keyboard and not _is_company(players, manifest.thresholds):
+        return None
+    bass_alone = lone and not performance.parts[0].instrument.plays_chords
+    if bass_alone and all(chances[name] < least for name, least in _BESIDE_A_BASS.items()):
         return None
     classes = read_chords(manifest.classes["chords"])
     chords = decode_chords(logits, bass, classes, None, manifest.thresholds, clock)

@@ -47,6 +47,12 @@ def test_a_real_band_gets_its_chords_and_bars(model, data):
         assert hits / total > 0.85
 
 
+def test_a_bass_is_no_drummer_unless_one_plays(model, data):
+    bass, drums = (decode(data / f"eval/multitracks/grunge/{s}.ogg") for s in ("bass", "drums"))
+    assert not model.hear(bass).ensemble
+    assert model.hear(Audio(bass.samples + drums.samples)).ensemble
+
+
 @pytest.mark.parametrize("stem", ["voice", "drums"])
 def test_a_lone_singer_or_drummer_is_refused(model, data, stem):
     with pytest.raises(tabbot.NoGuitarError):
