@@ -30,10 +30,9 @@ def decode_notes(
     onsets = np.ascontiguousarray(grid[..., heads.ONSET])
     frames, pitches, exact = _peaks(onsets, _FAINTEST)
     confidence = sigmoid(onsets[frames, pitches]).astype(float).round(3)
-    supported = _near_sure_onset(frames, confidence, thresholds["sure_onset"])
-    kept = supported & (confidence > thresholds["onset"])
+    kept = confidence > thresholds["onset"]
     found = (clock(exact), pitches + classes.pitches.start, confidence)
-    faint = map(FaintOnset, *(column[supported & ~kept].tolist() for column in found))
+    faint = map(FaintOnset, *(column[~kept].tolist() for column in found))
     frames, pitches, exact, confidence = frames[kept], pitches[kept], exact[kept], confidence[kept]
     ends = _ends(_silent(grid, thresholds["sounding"]), frames, pitches)
 
@@ -118,11 +117,6 @@ def _peaks(logits: np.ndarray, threshold: float) -> tuple[np.ndarray, np.ndarray
     weights = sigmoid(around[highest].astype(float)) ** 2
     frames = frames[highest]
     return frames, columns[highest], frames + weights @ steps / weights.sum(axis=1)
-
-
-def _near_sure_onset(frames: np.ndarray, confidence: np.ndarray, sure: float) -> np.ndarray:
-    """Talk and noise give stray doubtful onsets; playing has sure ones near its doubtful ones."""
-    return distance_to_nearest(frames, frames[confidence > sure]) < _SUPPORT_SECONDS * FRAME_RATE
 
 
 def _silent(grid: np.ndarray, threshold: float) -> np.ndarray:

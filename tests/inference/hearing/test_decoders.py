@@ -80,9 +80,9 @@ def test_gestures_are_read_back(thresholds):
     assert [set(n.techniques) for n in heard] == [{"bend"}, {"bend"}, {"slide"}]
 
 
-def test_a_doubtful_onset_counts_only_near_a_sure_one(thresholds):
+def test_an_onset_under_the_threshold_is_kept_as_a_faint_one(thresholds):
     output = perfect_output([PlayedNote(1, 2, 60, 2)])
-    output[[60, 300], 10, heads.ONSET] = 0.5
+    output[60, 10, heads.ONSET] = 0.5
     output[70, 12, heads.ONSET] = -1
     heard, faint = decode_notes(output, CLASSES, thresholds, clock)
     assert [note.midi for note in heard] == [60, LOWEST_MIDI + 10]
@@ -142,7 +142,7 @@ def test_the_pitches_and_marks_are_those_of_the_manifest(thresholds):
 
 @pytest.mark.parametrize(("confidence", "guitar"), [(0.87, False), (0.999, True)])
 def test_one_brief_note_must_be_certain_to_count_as_a_guitar(confidence, guitar):
-    limits = load_model().manifest.thresholds | {"sure_onset": 0.8, "certain_guitar": 0.985}
+    limits = load_model().manifest.thresholds | {"certain_guitar": 0.985}
     notes = perfect_output([PlayedNote(1, 1.2, 60, 2)])
     notes[..., heads.ONSET] = notes[..., heads.ONSET].clip(
         max=np.log(confidence / (1 - confidence))

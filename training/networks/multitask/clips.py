@@ -51,7 +51,7 @@ _SOURCES: dict[str | None, float] = {
     "bass": 0.08,
     "ukulele": 0.035,
     "backing": 0.025,
-    "other": 0.06,
+    "other": 0.075,
     None: 0.06,
 }
 _BAND_SHARE = 0.32

@@ -25,7 +25,6 @@ from tabbot.training.synthesis.corpus import Corpus
 
 THRESHOLDS = {
     "onset": 0.55,
-    "sure_onset": 0.7,
     "likely_guitar": 0.7,
     "certain_guitar": 0.97,
     "sounding": 0.4,

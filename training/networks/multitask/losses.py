@@ -87,4 +87,4 @@ LOSSES = {
     "bass": class_loss,
     "sources": source_loss,
 }
-LOSS_WEIGHTS = {"notes": 1.0, "events": 1.0, "chords": 0.15, "bass": 0.04, "sources": 0.4}
+LOSS_WEIGHTS = {"notes": 1.0, "events": 1.0, "chords": 0.15, "bass": 0.04, "sources": 0.65}
