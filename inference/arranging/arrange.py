@@ -126,10 +126,12 @@ def _settled(
     detect = partial(detect_tuning, heard.notes, groups, heard.instrument, usual=expected)
     # What was played must not depend on the tuning asked for, so it is judged in the one heard.
     tuning = heard.tuning or detect()
+    slid = with_stiff_bends_slid(heard.notes, groups, heard.instrument, tuning)
+    if slid != heard.notes:
+        heard, groups = replace(heard, notes=slid), group_strums(slid)
     whole = heard
     if heard.instrument == Instrument.GUITAR:
         capo = noticed_capo(heard.notes, performance.chords, tuning)
-        heard = replace(heard, notes=with_stiff_bends_slid(heard.notes, groups, tuning))
         whole = completed(heard, performance.chords, groups, with_capo(tuning, capo))
         whole = replace(whole, capo=capo)
     if wanted.capo and not (wanted.tuning or heard.tuning):

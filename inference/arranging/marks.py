@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from math import log2
+from operator import attrgetter
 
 import numpy as np
 
 from tabbot.inference.arranging.fingering.groups import LONGEST_SLUR_GAP
-from tabbot.inference.music.instrument import Tuning
+from tabbot.inference.music.instrument import Instrument, Tuning
 from tabbot.inference.music.performance import SLURS, Note, Technique
 from tabbot.inference.music.viterbi import steadiest_choices
 
@@ -17,6 +18,8 @@ Groups = Sequence[Sequence[int]]  # the notes of each stroke
 
 _PLAIN_STRINGS = 3
 _MUTE = frozenset({Technique.PALM_MUTE})
+_SLIDE = frozenset({Technique.SLIDE})
+_SHORTEST_SLIDE = 0.2  # seconds, for both of its notes
 _RINGING = 2.6  # times the usual length of a muted note
 # Log odds. The network misses a palm mute far more often than it imagines one.
 _HEARD_MUTED, _HEARD_OPEN, _LIFTING_THE_PALM = 2.5, 0.5, 4.0
@@ -25,18 +28,23 @@ _FEWEST_SLURS = 2
 
 
 def with_stiff_bends_slid(
-    notes: Sequence[Note], groups: Groups, tuning: Tuning
+    notes: Sequence[Note], groups: Groups, instrument: Instrument, tuning: Tuning
 ) -> tuple[Note, ...]:
-    """A pitch that rises and stays, where a string is too stiff to bend, is a note slid into."""
+    """A pitch that rises and stays, where a string is too stiff to bend, is a slide."""
     written = list(notes)
-    for group in groups:
+    for group, following in zip_longest(groups, groups[1:]):
         risen = [index for index in group if notes[index].bend and not notes[index].bend_released]
-        if risen and any(_too_stiff(notes[index], tuning) for index in risen):
-            for index in risen:
-                note = notes[index]
-                marks = note.techniques - {Technique.BEND, Technique.LEGATO} | {Technique.SLIDE}
-                written[index] = replace(note, midi=note.midi + note.bend, bend=0, techniques=marks)
-    return tuple(written)
+        if not any(instrument is Instrument.BASS or _too_stiff(notes[i], tuning) for i in risen):
+            continue
+        start, end = notes[group[-1]].onset, min(notes[index].offset for index in risen)
+        end = min(end, notes[following[0]].onset) if following else end
+        for index in risen:
+            note = notes[index]
+            written[index] = replace(note, bend=0, techniques=note.techniques - {Technique.BEND})
+            if end - start >= _SHORTEST_SLIDE:  # else it only leads into the next note
+                halfway, top = (start + end) / 2, note.midi + note.bend
+                written.append(replace(note, onset=halfway, midi=top, bend=0, techniques=_SLIDE))
+    return tuple(sorted(written, key=attrgetter("onset", "midi")))
 
 
 def _too_stiff(note: Note, tuning: Tuning) -> bool:

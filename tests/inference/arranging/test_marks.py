@@ -43,13 +43,14 @@ def test_a_figure_is_slurred_every_time_if_it_was_heard_so_half_the_time(heard_o
 @pytest.mark.parametrize(
     ("midi", "string", "released", "written"),
     [
-        (41, 6, False, (43, 0)),
-        (48, 5, False, (50, 0)),
-        (57, 3, False, (57, 2)),
-        (43, 6, True, (43, 2)),
+        (41, 6, False, [(41, 0), (43, 0)]),
+        (48, 5, False, [(48, 0), (50, 0)]),
+        (57, 3, False, [(57, 2)]),
+        (43, 6, True, [(43, 2)]),
     ],
 )
-def test_a_whole_step_that_no_finger_could_bend_is_the_higher_note(midi, string, released, written):
+def test_a_whole_step_that_no_finger_could_bend_is_a_slide(midi, string, released, written):
     bent = note(0, midi, string=string, marks=[Technique.BEND])
-    (played,) = arrange(performance([replace(bent, bend=2, bend_released=released)])).notes
-    assert (played.midi, played.bend) == written
+    played = arrange(performance([replace(bent, bend=2, bend_released=released)])).notes
+    assert [(one.midi, one.bend) for one in played] == written
+    assert all(Technique.SLIDE in one.techniques for one in played[1:])
