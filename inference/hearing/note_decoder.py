@@ -20,6 +20,7 @@ _SHORTEST_VIBRATO = 12
 _SUPPORT_SECONDS = 2.0
 _DEAD_NOTE_CLEARANCE = 0.05  # seconds from any pitched note
 _LEAST_BEND = 0.3  # semitones
+_BEND_EDGES = (1.4, 2.65)  # a whole step is by far the commonest, so it gets the doubt
 _FAINTEST = 0.1  # onset or pulse
 
 
@@ -58,7 +59,7 @@ def decode_notes(
     marked[Technique.BEND] = tops > thresholds[Technique.BEND]
     if Technique.VIBRATO in marked:
         marked[Technique.VIBRATO] &= lengths >= _SHORTEST_VIBRATO
-    bends = np.where(marked[Technique.BEND], np.clip(np.rint(tops + 0.1), 1, 3), 0).astype(int)
+    bends = np.where(marked[Technique.BEND], np.digitize(tops, _BEND_EDGES) + 1, 0)
     released = marked[Technique.BEND] & (lift[firsts + lengths - 2] < 0.35 * tops)
     techniques: list[frozenset[Technique]] = [frozenset()] * len(frames)
     for mark, flags in marked.items():

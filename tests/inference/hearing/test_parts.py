@@ -59,7 +59,7 @@ def test_only_a_long_and_sure_piano_is_refused():
 def test_a_ukulele_needs_its_sound_and_its_range():
     assert counts((20, 64, {"ukulele": 0.97})) == [("ukulele", 20)]
     assert counts((20, 64, {"ukulele": 0.97}), (4, 45, {"ukulele": 0.97})) == [("guitar", 24)]
-    assert counts((20, 64, {"ukulele": 0.5, "guitar": 0.5})) == [("guitar", 20)]
+    assert counts((20, 64, {"ukulele": 0.3, "guitar": 0.7})) == [("guitar", 20)]
 
 
 @given(st.integers(0, 2**32 - 1), st.integers(1, 60))

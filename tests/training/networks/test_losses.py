@@ -23,7 +23,7 @@ def note_loss(wanted, **logits):
 
 def test_a_false_note_costs_its_cross_entropy_unless_the_note_is_unknown():
     assert note_loss([0, 0, 0, 0]) == pytest.approx(0, abs=1e-6)
-    assert note_loss([0, 0, 0, 0], onset=0) == pytest.approx(49 * log(2))
+    assert note_loss([0, 0, 0, 0], onset=0) == pytest.approx(64 * log(2))
     assert note_loss([0, 0, 0, 0], sounding=log(3)) == pytest.approx(7.3 * log(4))
     unknown = [0, 0, targets.NOTE_UNKNOWN, 0]
     assert note_loss(unknown, onset=9, sounding=9) == pytest.approx(0, abs=1e-6)

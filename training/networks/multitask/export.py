@@ -25,7 +25,7 @@ from tabbot.training.synthesis.corpus import Corpus
 
 THRESHOLDS = {
     "onset": 0.55,
-    "likely_guitar": 0.7,
+    "likely_guitar": 0.55,
     "certain_guitar": 0.97,
     "sounding": 0.4,
     "dead_note": 0.5,
@@ -34,14 +34,14 @@ THRESHOLDS = {
     "vibrato": 0.45,
     "palm_mute": 0.7,
     "harmonic": 0.5,
-    "string_trust": 0.75,  # the power that tames the network on guitars that it has not heard
+    "string_trust": 0.5,  # the power that tames the network on guitars that it has not heard
     "bend": 0.45,
     "sure_source": 0.85,
     "least_share": 0.06,
     "other": 0.8,
     "low_bass": 0.78,
     "high_bass": 0.9,
-    "ukulele": 0.55,
+    "ukulele": 0.4,
     "chord_change": 16.0,
     "slash": 0.95,
     # Prior odds: of no chord where notes ring together, and of qualities, as thirds can be faint.

@@ -53,7 +53,7 @@ def render(
     string_cents = cents + rng.normal(0, log_uniform(rng, 2, 9), len(piece.tuning))
     release = log_uniform(rng, 0.015, 0.09)
     # How long the pick rests on a string before it strikes
-    palm, contact = Palm(rng), log_uniform(rng, 0.006, 0.07)
+    palm, contact = Palm(rng), max(log_uniform(rng, 0.001, 0.07), 0.008)
     hammered, muted = (_sampled(kind, corpus, rng) for kind in (Kind.HAMMER_ON, Kind.PALM_MUTE))
     pairs = piece.with_predecessors()
     successors = {id(before): note for before, note in pairs if before}
@@ -67,7 +67,7 @@ def render(
         if after and after.onset < end:
             # The pick stops the string just before it strikes; a slur leaves no gap.
             fade = 0.012 if after.marks & SLURS else rng.uniform(0.008, 0.035)
-            rest = min(contact * rng.uniform(0.3, 1), (after.onset - note.onset) / 4) - 0.004
+            rest = min(contact, (after.onset - note.onset) / 8) * rng.random() - 0.005
             end = after.onset + (0.008 if after.marks & SLURS else -rest)
         length = max(256, int(min(end - note.onset, _LONGEST_NOTE) * SAMPLE_RATE))
         midi = note.midi + (string_cents[note.string - 1] + rng.normal(0, 3)) / 100
