@@ -9,7 +9,7 @@ from tabbot.inference.arranging.fingering.groups import NoteGroups, padded
 
 _RIFF = 4  # groups in a row
 _CHORD = 3  # notes that make a group recognisable alone
-_SETTLED = 4.0  # log odds for a string
+_SETTLED = 6.0  # log odds for a string
 
 
 def agreed_strings(grouped: NoteGroups, beliefs: np.ndarray) -> np.ndarray:
