@@ -6,7 +6,6 @@ from operator import attrgetter
 import numpy as np
 
 from tabbot.inference.hearing import heads
-from tabbot.inference.music.constants import FRAME_RATE
 from tabbot.inference.music.measures import distance_to_nearest
 from tabbot.inference.music.performance import SLURS, FaintOnset, Note, Pulse, Technique
 
