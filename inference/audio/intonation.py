@@ -11,6 +11,7 @@ _BINS = slice(15, 280)  # 80 to 1,500 Hz: higher partials are stretched sharp
 _HUM = np.outer((50, 60), range(2, 7)).ravel()  # Hz, and far from the pitches of a tuned guitar
 _HUM_WIDTH = 0.6
 _LEAST_AGREEMENT = 0.2  # noise and speech have peaks at every pitch
+_CHANCE_AGREEMENT = 0.8  # the few peaks of one frame can agree by accident
 
 
 def cents_off(samples: np.ndarray) -> float:
@@ -30,4 +31,5 @@ def cents_off(samples: np.ndarray) -> float:
     hum = (np.abs(hertz[:, None] - _HUM) < _HUM_WIDTH).any(axis=1)
     weights = np.sqrt(centre[peaks]) * ~hum
     mean = np.sum(weights * np.exp(2j * np.pi * semitones)) / (weights.sum() + 1e-12)
-    return float(np.angle(mean) / (2 * np.pi) * 100) if abs(mean) > _LEAST_AGREEMENT else 0.0
+    needed = max(_LEAST_AGREEMENT, _CHANCE_AGREEMENT / np.sqrt(max(len(frames), 1)))
+    return float(np.angle(mean) / (2 * np.pi) * 100) if abs(mean) > needed else 0.0

@@ -59,7 +59,7 @@ _CUES = {
     "open strings": 0.7,  # share of the notes heard on open strings
     "unplayable": -2.9,  # chords beyond one hand
     "odd shape": -1.7,  # chords that are an open shape in another tuning and no shape in this
-    "stopped strings": -1.25,  # in the mean full chord: a tuning is chosen to spare the fingers
+    "stopped strings": -0.9,  # in the mean full chord: a tuning is chosen to spare the fingers
 }
 _COMMONEST_CHORDS = 24
 _FULL_CHORD = 4  # notes
