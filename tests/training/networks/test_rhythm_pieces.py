@@ -77,9 +77,9 @@ def test_a_score_is_barred_from_its_bass_notes():
     assert score.notes[score.notes[:, 2] == 45, 0] == pytest.approx(range(3, 51, 3))
 
 
-def test_the_shipped_weights_are_the_shipped_network():
+def test_the_shipped_weights_are_the_shipped_network(pytestconfig):
     features = np.random.default_rng(0).random((1, 100, FEATURES), np.float32)
     network = build_network()
-    network.load_weights(MODEL_PATH.with_suffix(".weights.h5"))
+    network.load_weights(pytestconfig.rootpath / "models/rhythm.weights.h5")
     (served,) = open_session(MODEL_PATH, "cpu").run(None, {"features": features})
     np.testing.assert_allclose(network(features), served, atol=2e-3)
