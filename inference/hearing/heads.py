@@ -38,6 +38,7 @@ CHORDS: tuple[Chord | None, ...] = (
 )
 # "sources": (frames / CHORD_STRIDE, pitches, len(SOURCES)) logits of who plays a sounding pitch
 SOURCES = ("guitar", "bass", "ukulele", "other")
+GUITAR, BASS, UKULELE, OTHER = range(len(SOURCES))
 
 OUTPUTS = ("notes", "events", "chords", "bass", "sources")
 

@@ -65,7 +65,7 @@ def hear(
     if playing and outputs.sources is None:
         parts = [HeardPart(Instrument.GUITAR, heard.notes, faint_onsets=heard.faint)]
     elif playing:
-        parts = list(split_parts(heard.notes, heard.faint, heard.chances, thresholds))
+        parts = list(split_parts(heard, thresholds))
     # A bass under a solo does not make it an accompaniment.
     above_bass = parts[0].notes if parts else heard.notes if playing else ()
     performance = Performance(

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from tabbot.inference.hearing.heads import CHORD_STRIDE, SOURCES
+from tabbot.inference.hearing.heads import BASS, CHORD_STRIDE, GUITAR, OTHER, SOURCES, UKULELE
 from tabbot.inference.hearing.note_decoder import sigmoid
+from tabbot.inference.hearing.onsets import Onsets
 from tabbot.inference.music.instrument import Instrument
-from tabbot.inference.music.performance import FaintOnset, HeardPart, Note
+from tabbot.inference.music.performance import HeardPart, Note
 
-_GUITAR, _BASS, _UKULELE, _OTHER = map(SOURCES.index, ("guitar", "bass", "ukulele", "other"))
 _STEPS = 3  # of the sources output, from a note's onset
 _FEWEST_NOTES = 6  # that show a second player, or that nobody plays a fretted instrument
 _LOWEST_UKULELE = 55  # its low G
@@ -28,37 +28,33 @@ def source_chances(sources: np.ndarray, frames: np.ndarray, pitches: np.ndarray)
     return chances / chances.sum(axis=1, keepdims=True)
 
 
-def split_parts(
-    notes: Sequence[Note],
-    faint_onsets: Sequence[FaintOnset],
-    chances: np.ndarray,
-    thresholds: Mapping[str, float],
-) -> Iterator[HeardPart]:
-    """A guitar or ukulele first, then a bass. `chances` has the notes' rows, then the onsets'."""
+def split_parts(onsets: Onsets, thresholds: Mapping[str, float]) -> Iterator[HeardPart]:
+    """A guitar or ukulele first, then a bass."""
+    notes, chances = onsets.notes, onsets.chances
     # A guitar and a ukulele are never split: they are one player, named afterwards.
     players = chances.copy()
-    players[:, _GUITAR] += players[:, _UKULELE]
-    players[:, _UKULELE] = 0
+    players[:, GUITAR] += players[:, UKULELE]
+    players[:, UKULELE] = 0
     present = _players_present(notes, players[: len(notes)], thresholds)
     # Among keys, a guitar's notes are as often misjudged as the keys' are caught.
-    if _GUITAR in present:
-        players[:, _GUITAR] += players[:, _OTHER]
+    if GUITAR in present:
+        players[:, GUITAR] += players[:, OTHER]
     owners = np.take(present, players[:, present].argmax(axis=1))
-    for player in (_GUITAR, _BASS):
-        own, faint = np.split(owners == player, [len(notes)])
-        if not own.any():
+    for player in (GUITAR, BASS):
+        own = owners == player
+        played, faint = onsets.chosen(own)
+        if not played:
             continue
-        played = tuple(note for note, mine in zip(notes, own, strict=True) if mine)
-        mean = chances[: len(notes)][own].mean(axis=0)
+        mean = chances[: len(notes)][own[: len(notes)]].mean(axis=0)
         instrument = (
-            Instrument.BASS if player == _BASS else _guitar_or_ukulele(played, mean, thresholds)
+            Instrument.BASS if player == BASS else _guitar_or_ukulele(played, mean, thresholds)
         )
         if instrument is not Instrument.GUITAR:
             played = tuple(note.with_evidence(()) for note in played)
         yield HeardPart(
             instrument,
             played,
-            faint_onsets=tuple(o for o, mine in zip(faint_onsets, faint, strict=True) if mine),
+            faint_onsets=faint,
             confidence=round(float(mean[SOURCES.index(instrument)]), 3),
         )
 
@@ -74,17 +70,17 @@ def _players_present(
     needed = max(_FEWEST_NOTES, thresholds["least_share"] * len(players))
     present: list[int] = np.flatnonzero(sure.sum(axis=0) >= needed).tolist()
     # To refuse a guitar is worse than to tab a piano.
-    if present == [_OTHER] and mean[_OTHER] > thresholds["other"]:
+    if present == [OTHER] and mean[OTHER] > thresholds["other"]:
         return present
     midi = np.array([note.midi for note in notes])
-    if _BASS in present and _is_accompanied(notes, players[:, _BASS] > 0.5):
-        guitar = _OTHER not in present or (players[:, _GUITAR] > 0.5).sum() >= _FEWEST_NOTES
-        return sorted({*present, _GUITAR}) if guitar else present
+    if BASS in present and _is_accompanied(notes, players[:, BASS] > 0.5):
+        guitar = OTHER not in present or (players[:, GUITAR] > 0.5).sum() >= _FEWEST_NOTES
+        return sorted({*present, GUITAR}) if guitar else present
     # A guitar's low strings sound much like a bass, so a bass must show its range or much more.
     below_guitars = np.mean(midi < _LOWEST_GUITAR) > _STRAY_SHARE
-    beyond_doubt = len(notes) >= _FEWEST_NOTES and mean[_BASS] > thresholds["high_bass"]
-    bass = beyond_doubt or (below_guitars and mean[_BASS] > thresholds["low_bass"])
-    return [_BASS if bass else _GUITAR]
+    beyond_doubt = len(notes) >= _FEWEST_NOTES and mean[BASS] > thresholds["high_bass"]
+    bass = beyond_doubt or (below_guitars and mean[BASS] > thresholds["low_bass"])
+    return [BASS if bass else GUITAR]
 
 
 def _is_accompanied(notes: Sequence[Note], bass: np.ndarray) -> bool:
@@ -100,6 +96,6 @@ def _guitar_or_ukulele(
     notes: Sequence[Note], mean: np.ndarray, thresholds: Mapping[str, float]
 ) -> Instrument:
     in_range = np.mean([note.midi < _LOWEST_UKULELE for note in notes]) <= _STRAY_SHARE
-    chance = mean[_UKULELE] / (mean[_UKULELE] + mean[_GUITAR])
+    chance = mean[UKULELE] / (mean[UKULELE] + mean[GUITAR])
     convincing = in_range and len(notes) >= _FEWEST_NOTES / 2 and chance > thresholds["ukulele"]
     return Instrument.UKULELE if convincing else Instrument.GUITAR

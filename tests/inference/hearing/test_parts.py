@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from tabbot.inference.hearing.heads import SOURCES
 from tabbot.inference.hearing.model import load_model
+from tabbot.inference.hearing.onsets import Onsets
 from tabbot.inference.hearing.parts import split_parts
 from tabbot.inference.music.performance import FaintOnset, Note
 
@@ -18,7 +19,7 @@ def parts(*players, faint=()):
     notes = [Note(i / 4, i / 4 + 1, midi, 0.9, EVIDENCE) for i, (midi, _) in enumerate(rows)]
     onsets = [FaintOnset(0.5, midi, 0.2) for midi, _ in faint]
     chances = [[given.get(source, 0.001) for source in SOURCES] for _, given in (*rows, *faint)]
-    return list(split_parts(notes, onsets, np.array(chances), THRESHOLDS))
+    return list(split_parts(Onsets(tuple(notes), tuple(onsets), np.array(chances)), THRESHOLDS))
 
 
 def counts(*players):
