@@ -6,6 +6,7 @@ from operator import attrgetter
 import numpy as np
 
 from tabbot.inference.hearing import heads
+from tabbot.inference.hearing.note_grid import FAINTEST, SHORTEST_NOTE, NoteGrid, logit
 from tabbot.inference.music.measures import distance_to_nearest
 from tabbot.inference.music.performance import SLURS, FaintOnset, Note, Pulse, Technique
 
@@ -14,21 +15,19 @@ Clock = Callable[[np.ndarray], np.ndarray]  # fractional frames -> seconds in th
 _PEAK_REACH = 2  # frames either way
 _STRING_FRAMES = 8
 _SLUR_FRAMES = 2
-_SHORTEST_NOTE = 3  # frames
-_SHORTEST_VIBRATO = 12
+_SHORTEST_VIBRATO = 12  # frames
 _SUPPORT_SECONDS = 2.0
 _DEAD_NOTE_CLEARANCE = 0.05  # seconds from any pitched note
 _LEAST_BEND = 0.3  # semitones
 _BEND_EDGES = (1.4, 2.65)  # a whole step is by far the commonest, so it gets the doubt
-_FAINTEST = 0.1  # onset or pulse
 
 
 def decode_notes(
-    grid: np.ndarray, classes: heads.Classes, thresholds: Mapping[str, float], clock: Clock
+    grid: NoteGrid, classes: heads.Classes, thresholds: Mapping[str, float], clock: Clock
 ) -> tuple[tuple[Note, ...], tuple[FaintOnset, ...]]:
-    """The notes, and the onsets too faint to be notes, in (frames, pitches, NOTE_CHANNELS)."""
-    onsets = np.ascontiguousarray(grid[..., heads.ONSET])
-    frames, pitches, exact = _peaks(onsets, _FAINTEST)
+    """The notes, and the onsets too faint to be notes."""
+    onsets = grid.onset
+    frames, pitches, exact = _peaks(onsets, FAINTEST)
     confidence = sigmoid(onsets[frames, pitches]).astype(float).round(3)
     kept = confidence > thresholds["onset"]
     found = (clock(exact), pitches + classes.pitches.start, confidence)
@@ -40,7 +39,7 @@ def decode_notes(
     lengths = ends - frames
     firsts = np.cumsum(lengths) - lengths
     ages = np.arange(lengths.sum()) - np.repeat(firsts, lengths)
-    cells = grid[np.repeat(frames, lengths) + ages, np.repeat(pitches, lengths)]
+    cells = grid.cells(np.repeat(frames, lengths) + ages, np.repeat(pitches, lengths))
 
     def mean(values: np.ndarray, first_frames: int) -> np.ndarray:
         total = np.add.reduceat(values * (ages < first_frames)[:, None], firsts)
@@ -89,7 +88,7 @@ def decode_dead_notes(
 
 
 def decode_pulses(events: np.ndarray, clock: Clock) -> tuple[Pulse, ...]:
-    frames, _, exact = _peaks(events[:, [heads.BEAT]], _FAINTEST)
+    frames, _, exact = _peaks(events[:, [heads.BEAT]], FAINTEST)
     chances = sigmoid(events[frames][:, [heads.BEAT, heads.DOWNBEAT]].astype(float)).round(3)
     return tuple(map(Pulse, clock(exact).tolist(), *chances.T.tolist()))
 
@@ -103,13 +102,9 @@ def softmax(logits: np.ndarray) -> np.ndarray:
     return powers / powers.sum(axis=-1, keepdims=True)
 
 
-def _logit(probability: float) -> float:
-    return float(np.log(probability / (1 - probability)))
-
-
 def _peaks(logits: np.ndarray, threshold: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Frame, column and fractional frame of each peak in time, in order of frame."""
-    frames, columns = np.nonzero(logits[_PEAK_REACH:-_SHORTEST_NOTE] > _logit(threshold))
+    frames, columns = np.nonzero(logits[_PEAK_REACH:-SHORTEST_NOTE] > logit(threshold))
     frames += _PEAK_REACH
     steps = np.arange(-_PEAK_REACH, _PEAK_REACH + 1)
     around = logits[frames[:, None] + steps, columns[:, None]]
@@ -119,12 +114,11 @@ def _peaks(logits: np.ndarray, threshold: float) -> tuple[np.ndarray, np.ndarray
     return frames, columns[highest], frames + weights @ steps / weights.sum(axis=1)
 
 
-def _silent(grid: np.ndarray, threshold: float) -> np.ndarray:
+def _silent(grid: NoteGrid, threshold: float) -> np.ndarray:
     """(frames, pitches). A bent note is far from its own pitch, so a faint sign keeps it going."""
-    sounding = np.ascontiguousarray(grid[..., heads.SOUNDING])
-    silent = sounding < _logit(threshold)
-    faint = np.nonzero(silent & (sounding > _logit(_FAINTEST)))
-    silent[faint] = grid[(*faint, heads.BEND)] < _LEAST_BEND
+    silent = grid.sounding <= logit(FAINTEST)
+    weak = grid.channels[:, heads.SOUNDING] < logit(threshold)
+    silent.put(grid.places[weak & (grid.channels[:, heads.BEND] < _LEAST_BEND)], True)
     return silent
 
 
@@ -133,4 +127,4 @@ def _ends(silent: np.ndarray, frames: np.ndarray, pitches: np.ndarray) -> np.nda
     stops = silent.T.copy()
     stops[pitches, frames] = stops[:, -1] = True
     places, rows = np.flatnonzero(stops), pitches * len(silent)
-    return places[np.searchsorted(places, rows + frames + _SHORTEST_NOTE)] - rows
+    return places[np.searchsorted(places, rows + frames + SHORTEST_NOTE)] - rows

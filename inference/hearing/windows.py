@@ -7,6 +7,7 @@ import numpy as np
 
 from tabbot.inference.audio.level import playing_level
 from tabbot.inference.hearing.heads import CHORD_STRIDE
+from tabbot.inference.hearing.note_grid import NoteGrid, joined, note_grid
 from tabbot.inference.music.constants import HOP
 
 # Few distinct lengths, because a GPU prepares each one on first use. All are in frames.
@@ -22,7 +23,7 @@ Network = Callable[[np.ndarray], Sequence[np.ndarray]]
 class Activations:
     """The outputs of `hearing.heads` for a whole take. Frame LEAD_IN is its first sample."""
 
-    notes: np.ndarray
+    notes: NoteGrid
     events: np.ndarray
     chords: np.ndarray
     bass: np.ndarray
@@ -49,28 +50,29 @@ def windows(
 
 
 def activate(network: Network, samples: np.ndarray) -> Activations:
-    return Activations(*joined_outputs(network, samples, WINDOW_LENGTHS, _MARGIN))
+    heard = _kept_outputs(network, samples, WINDOW_LENGTHS, _MARGIN)
+    grids, *others = zip(*((note_grid(notes), *rest) for notes, *rest in heard), strict=True)
+    return Activations(joined(grids), *map(np.concatenate, others))
 
 
 def joined_outputs(
     network: Network, samples: np.ndarray, lengths: range, margin: int
 ) -> list[np.ndarray]:
+    heard = _kept_outputs(network, samples, lengths, margin)
+    return [np.concatenate(pieces) for pieces in zip(*heard, strict=True)]
+
+
+def _kept_outputs(
+    network: Network, samples: np.ndarray, lengths: range, margin: int
+) -> Iterator[list[np.ndarray]]:
     steps = -(-(len(samples) // HOP + 2 * LEAD_IN) // CHORD_STRIDE)
-    frames, floor = steps * CHORD_STRIDE, _DEEPEST_LULL * playing_level(samples)
-    joined: list[np.ndarray] = []
-    for window in windows(frames, lengths, margin):
+    floor = _DEEPEST_LULL * playing_level(samples)
+    for window in windows(steps * CHORD_STRIDE, lengths, margin):
         audio = _excerpt(samples, window.whole)
         audio /= max(playing_level(audio), floor)
-        outputs = [output[0] for output in network(audio[None])]
-        strides = [len(audio) // HOP // len(output) for output in outputs]
-        joined = joined or [
-            np.empty((frames // stride, *output.shape[1:]), np.float32)
-            for output, stride in zip(outputs, strides, strict=True)
-        ]
-        for track, output, stride in zip(joined, outputs, strides, strict=True):
-            first, last = window.kept.start // stride, window.kept.stop // stride
-            track[first:last] = output[first - window.whole.start // stride :][: last - first]
-    return joined
+        first, stop = window.kept.start - window.whole.start, window.kept.stop - window.whole.start
+        outputs = ((one[0], len(audio) // HOP // len(one[0])) for one in network(audio[None]))
+        yield [output[first // stride : stop // stride] for output, stride in outputs]
 
 
 def _excerpt(samples: np.ndarray, frames: slice) -> np.ndarray:

@@ -9,6 +9,7 @@ from tabbot.inference.hearing import heads, multitask
 from tabbot.inference.hearing.chord_decoder import decode_chords
 from tabbot.inference.hearing.model import load_model
 from tabbot.inference.hearing.note_decoder import decode_notes
+from tabbot.inference.hearing.note_grid import note_grid
 from tabbot.inference.music.chord import Chord
 from tabbot.inference.music.constants import (
     FRAME_RATE,
@@ -61,7 +62,7 @@ def test_targets_decode_to_the_notes_they_were_drawn_from(thresholds, steps):
     for seconds, midi, string in steps:
         played.append(PlayedNote(time, time + seconds, midi, string))
         time += seconds
-    heard, _ = decode_notes(perfect_output(played), CLASSES, thresholds, clock)
+    heard, _ = decode_notes(note_grid(perfect_output(played)), CLASSES, thresholds, clock)
     assert [note.midi for note in heard] == [note.midi for note in played]
     for got, wanted in zip(heard, played, strict=True):
         assert got.onset == pytest.approx(wanted.onset, abs=0.012)
@@ -75,7 +76,7 @@ def test_gestures_are_read_back(thresholds):
         PlayedNote(2.0, 3.0, 62, 3, bend=Bend(1, 0.1, 0.15, release=0.6)),
         PlayedNote(3.0, 3.5, 64, 3, marks=frozenset({Technique.SLIDE})),
     ]
-    heard, _ = decode_notes(perfect_output(played), CLASSES, thresholds, clock)
+    heard, _ = decode_notes(note_grid(perfect_output(played)), CLASSES, thresholds, clock)
     assert [(n.bend, n.bend_released) for n in heard] == [(2, False), (1, True), (0, False)]
     assert [set(n.techniques) for n in heard] == [{"bend"}, {"bend"}, {"slide"}]
 
@@ -84,7 +85,7 @@ def test_an_onset_under_the_threshold_is_kept_as_a_faint_one(thresholds):
     output = perfect_output([PlayedNote(1, 2, 60, 2)])
     output[60, 10, heads.ONSET] = 0.5
     output[70, 12, heads.ONSET] = -1
-    heard, faint = decode_notes(output, CLASSES, thresholds, clock)
+    heard, faint = decode_notes(note_grid(output), CLASSES, thresholds, clock)
     assert [note.midi for note in heard] == [60, LOWEST_MIDI + 10]
     assert [onset.midi for onset in faint] == [LOWEST_MIDI + 12]
 
@@ -136,7 +137,7 @@ def test_a_likely_chord_needs_notes_that_ring_together(thresholds, voices, named
 def test_the_pitches_and_marks_are_those_of_the_manifest(thresholds):
     listed = {"pitches": list(range(23, 23 + PITCHES)), "marks": ["palm_mute"], "chords": ["N"]}
     output = perfect_output([PlayedNote(1, 2, 40, 6, marks=frozenset({heads.MARKS[0]}))])
-    (note,), _ = decode_notes(output, heads.read_classes(listed), thresholds, clock)
+    (note,), _ = decode_notes(note_grid(output), heads.read_classes(listed), thresholds, clock)
     assert (note.midi, note.techniques) == (40 - LOWEST_MIDI + 23, {"palm_mute"})
 
 
@@ -157,6 +158,6 @@ def test_one_brief_note_must_be_certain_to_count_as_a_guitar(confidence, guitar)
         shapes = (frames, heads.EVENT_CHANNELS), (steps, len(heads.CHORDS)), (steps, 12)
         return [notes[None, :frames], *(np.full((1, *shape), -9, np.float32) for shape in shapes)]
 
-    assert len(decode_notes(notes, CLASSES, limits, clock)[0]) == 1
+    assert len(decode_notes(note_grid(notes), CLASSES, limits, clock)[0]) == 1
     samples = np.random.default_rng(0).standard_normal(2 * SAMPLE_RATE, np.float32)
     assert bool(multitask.hear(network, CLASSES, limits, samples).parts) == guitar

@@ -26,12 +26,18 @@ def test_every_frame_lands_in_its_own_place(frames):
 
     def echo(audio):
         by_frame = np.sign(audio[:, ::HOP, None])
-        return by_frame, by_frame, by_frame[:, ::CHORD_STRIDE], by_frame[:, ::CHORD_STRIDE]
+        return (
+            by_frame[..., None].repeat(2, axis=3),
+            by_frame,
+            by_frame[:, ::CHORD_STRIDE],
+            by_frame[:, ::CHORD_STRIDE],
+        )
 
     heard = activate(echo, np.repeat(signs, HOP))
-    assert np.array_equal(heard.notes[LEAD_IN : LEAD_IN + frames, 0], signs)
-    assert not heard.notes[:LEAD_IN].any()
-    assert np.array_equal(heard.chords, heard.notes[::CHORD_STRIDE])
+    assert np.array_equal(heard.events[LEAD_IN : LEAD_IN + frames, 0], signs)
+    assert not heard.events[:LEAD_IN].any()
+    assert np.array_equal(heard.notes.onset, heard.events)
+    assert np.array_equal(heard.chords, heard.events[::CHORD_STRIDE])
 
 
 def test_silence_and_a_bang_do_not_move_the_level():
