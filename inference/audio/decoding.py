@@ -160,8 +160,8 @@ class _Mixer:
         channels, length = samples.shape
         samples = _repaired(samples)
         centred = samples - samples[:, :1]  # exact for a constant, unlike subtracting the mean
-        centred -= centred.mean(axis=1, keepdims=True)
-        # For so few rows, `vecdot` and `dot` are ten times as fast as `@`.
+        # For so few rows, `einsum`, `vecdot` and `dot` are several times as fast as `sum` and `@`.
+        centred -= np.einsum("ij->i", centred)[:, None] / length
         products = np.vecdot(centred[:, None], centred)
         self._products[channels] = self._products.get(channels, 0) + products
         self._length += length
@@ -235,8 +235,8 @@ def _resampled(
             for block in stretch:
                 mixed = np.ascontiguousarray(mix(block))
                 resampler = resampler or soxr.ResampleStream(rate, new_rate, mixed.shape[1])
-                lost = 0 if time is None else round((block.time - time) * rate)
-                yield resampler.resample_chunk(np.zeros((lost, mixed.shape[1]), np.float32))
+                if time is not None and (lost := round((block.time - time) * rate)):
+                    yield resampler.resample_chunk(np.zeros((lost, mixed.shape[1]), np.float32))
                 yield resampler.resample_chunk(mixed)
                 time = block.end
             assert resampler

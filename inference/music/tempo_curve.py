@@ -27,7 +27,7 @@ def fit_tempo_curve(written: np.ndarray, played: np.ndarray) -> TempoCurve:
     count = len(written)
     step = min(max(count // 4, 1), 4)
     paces = (played[step:] - played[:-step]) / np.maximum(written[step:] - written[:-step], 1e-3)
-    pace = float(np.median(paces))
+    pace = _median(paces)
     paused = _breaks(played - pace * written)
     phrases = [slice(*ends) for ends in pairwise([0, *np.flatnonzero(paused), count])]
     late = np.concatenate([_errors(written[p], played[p], pace) for p in phrases])
@@ -39,11 +39,11 @@ def fit_tempo_curve(written: np.ndarray, played: np.ndarray) -> TempoCurve:
 def _breaks(offsets: np.ndarray) -> np.ndarray:
     """Steps in the offsets that last. One late note is followed by one that is back in place."""
     steps = np.diff(offsets, prepend=offsets[0])
-    least = max(_BREAK, 3.5 * float(np.median(np.abs(steps))))
+    least = max(_BREAK, 3.5 * _median(np.abs(steps)))
     breaks = np.zeros(len(offsets))
     for index in np.flatnonzero(np.abs(steps) > least):
         before = offsets[max(index - _WITNESSES, 0) : index]
-        lasting = np.median(offsets[index : index + _WITNESSES]) - np.median(before)
+        lasting = _median(offsets[index : index + _WITNESSES]) - _median(before)
         if abs(steps[index]) > 3 * least or lasting * np.sign(steps[index]) > least:
             breaks[index] = steps[index]
     return breaks
@@ -56,7 +56,7 @@ def _errors(written: np.ndarray, played: np.ndarray, pace: float) -> np.ndarray:
     for reach in _REACHES:
         for _ in range(_ROUNDS):
             errors = offsets - _local_lines(written, offsets, weights, reach / max(pace, 1e-3))
-            typical = max(float(np.median(np.abs(errors))), _PRECISION)
+            typical = max(_median(np.abs(errors)), _PRECISION)
             weights = np.maximum(1 - (errors / (_OUTLIER * typical)) ** 2, 0.01) ** 2
         if best is None or typical < _WORTH_BENDING * best[0]:
             best = typical, errors
@@ -80,3 +80,9 @@ def _local_lines(x: np.ndarray, y: np.ndarray, weights: np.ndarray, reach: float
     mean_x, mean_xx, mean_y, mean_xy = tapered[[1, 2, 5, 6]] / tapered[0]
     slope = (mean_xy - mean_x * mean_y) / (mean_xx - mean_x**2 + _TEMPO_TRUST / total)
     return mean_y + slope * (x - mean_x)
+
+
+def _median(values: np.ndarray) -> float:
+    """NumPy's takes ten times as long on a phrase."""
+    ordered = np.sort(values)
+    return float(ordered[(len(values) - 1) // 2] + ordered[len(values) // 2]) / 2

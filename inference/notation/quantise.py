@@ -117,22 +117,23 @@ def _extended(
         aim = played - lag
         next_beat = (last_tick // beat_ticks + 1) * beat_ticks
         for parts, price, step, delay in divisions:
-            if so_far + max(price - paid, 0) > limit:
+            surcharge = price - paid if price > paid else 0.0  # `max` is a third of this loop
+            if so_far + surcharge > limit:
                 continue
             # A beat that is begun can be divided further, but not in another way.
             earliest = next_beat if parts % last_parts else last_tick + step
-            tick = max(round((aim - delay / 2) / step) * step, earliest)
+            nearest = round((aim - delay / 2) / step) * step
+            tick = nearest if nearest > earliest else earliest
             on_beat = tick % beat_ticks == 0
             if on_beat and parts > 1:
                 continue
             error = aim - tick - (0.0 if on_beat else delay)
-            owed = price if tick >= next_beat else max(price - paid, 0)
-            cost = so_far + owed + (error / spread) ** 2 / 2
-            rival = best.get((tick, parts))
-            if cost <= limit and (rival is None or cost < rival.cost):
-                late = max(-spread, min(spread, lag + error))
-                new_lag = LAG_MEMORY * lag + (1 - LAG_MEMORY) * late
-                best[tick, parts] = _Reading(cost, tick, parts, price, new_lag, reading)
-                limit = min(limit, cost + BEAM_COST)
+            cost = so_far + (price if tick >= next_beat else surcharge) + (error / spread) ** 2 / 2
+            if cost > limit or ((rival := best.get((tick, parts))) and rival.cost <= cost):
+                continue
+            late = max(-spread, min(spread, lag + error))
+            new_lag = LAG_MEMORY * lag + (1 - LAG_MEMORY) * late
+            best[tick, parts] = _Reading(cost, tick, parts, price, new_lag, reading)
+            limit = min(limit, cost + BEAM_COST)
     kept = [reading for reading in best.values() if reading.cost <= limit]
     return sorted(kept, key=lambda reading: reading.cost)[:BEAM_WIDTH]

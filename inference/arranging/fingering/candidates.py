@@ -41,7 +41,7 @@ def find_candidates(pitches: np.ndarray, open_pitches: np.ndarray, last_fret: in
     table[:-1] = np.where((on_string < 0) | (on_string > last_fret), _OFF_THE_NECK, on_string)
 
     found = []
-    for size in range(1, count + 1):
+    for size in set(sizes.tolist()) - {0} or {1}:
         rows = np.flatnonzero(sizes == size)
         members = _layouts(size, count)[ranks]
         frets = table[:, :, rows][members, np.arange(count)[:, None]]  # (string, layout, row)

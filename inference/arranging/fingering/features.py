@@ -39,7 +39,15 @@ TABLES: dict[str, tuple[int, ...]] = {
 
 
 def score(features: Features, weights: Weights) -> np.ndarray:
-    return sum((weights[name][index] for name, index in features.items()), np.zeros(()))
+    return sum((_looked_up(weights[name], index) for name, index in features.items()), np.zeros(()))
+
+
+def _looked_up(table: np.ndarray, index: tuple[np.ndarray, ...]) -> np.ndarray:
+    """`table[index]`, which is three times as slow."""
+    flat = index[0]
+    for size, places in zip(table.shape[1:], index[1:], strict=True):
+        flat = flat * np.intp(size) + places
+    return table.take(flat)
 
 
 def fingering_features(grouped: NoteGroups) -> tuple[Features, Features, Features]:

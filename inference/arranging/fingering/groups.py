@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from heapq import nlargest
-from itertools import combinations
+from itertools import chain, combinations
 
 import numpy as np
 
@@ -100,8 +100,9 @@ def string_evidence(notes: Sequence[Note], count: int = EVIDENCE_STRINGS) -> np.
 
 
 def as_members(groups: Sequence[Sequence[int]], count: int) -> np.ndarray:
-    rows = [[*group, *[SILENT] * (count - len(group))] for group in groups]
-    return np.array(rows, int).reshape(-1, count)
+    members = np.full((len(groups), count), SILENT)
+    members[np.arange(count) < np.array([*map(len, groups)])[:, None]] = [*chain(*groups)]
+    return members
 
 
 def padded(values: np.ndarray, members: np.ndarray) -> np.ndarray:

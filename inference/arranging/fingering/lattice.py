@@ -12,6 +12,7 @@ from tabbot.inference.arranging.fingering.groups import NoteGroups
 KEPT = 8  # fingerings a group
 _SLUR_BONUS = 4.0
 _FLOOR = -60.0  # no fingering is so unlikely that the chain breaks
+_RESCALED_EVERY = 4  # steps: often enough to stay in range, and it takes as long as a step
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +44,7 @@ class Lattice:
         """(notes, strings) from the probabilities of the states."""
         count = len(self.notes)
         cells = (self.notes % (notes + 1)) * count + np.arange(count)[:, None, None]
-        shares = np.broadcast_to(states.sum(axis=2), cells.shape)
+        shares = np.broadcast_to(np.einsum("gkp->gk", states), cells.shape)
         counts = np.bincount(cells.ravel(), shares.ravel(), (notes + 1) * count)
         return counts.reshape(-1, count)[:-1]
 
@@ -57,7 +58,8 @@ class Lattice:
         hand = emission[0, path[0]]
         steps = zip(self.change, self.shift, emission[1:], future[1:], strict=True)
         for change, shift, now, ahead in steps:
-            hand = hand.dot(shift) / hand.sum()
+            hand = hand.dot(shift)
+            hand /= hand[hand.argmax()]  # `max` and `sum` are slower on one row
             path.append((change[path[-1]] * ahead.dot(hand)).argmax())
             hand *= now[path[-1]]
         return np.array(path)
@@ -100,7 +102,7 @@ def _sweep(emission: np.ndarray, changes: np.ndarray, shifts: list[np.ndarray]) 
     last = beliefs[0]
     for step, (belief, change, shift) in enumerate(zip(beliefs[1:], changes, shifts, strict=True)):
         belief *= change.dot(last).dot(shift)
-        if step % 2:  # often enough to stay in range, and it is half of a step's time
+        if not step % _RESCALED_EVERY:
             belief /= belief.sum()
         last = belief
     return beliefs

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 import numpy as np
 
@@ -30,7 +30,8 @@ class ShapeIndex:
 
     def containing(self, frets: np.ndarray) -> np.ndarray:
         """(words, fingerings) from (strings, fingerings)."""
-        return np.bitwise_and.reduce(self.holding[:, np.arange(len(frets))[:, None], frets], axis=1)
+        rows = (self.holding[:, string].take(row, axis=1) for string, row in enumerate(frets))
+        return reduce(np.bitwise_and, rows)
 
     def kind(self, shapes: np.ndarray) -> np.ndarray:
         """The most familiar kind of shape in each set."""

@@ -186,11 +186,11 @@ def _easiest_grips(
         setup_of, chord_of = np.divmod(found.group, len(fitting))
         cells = np.array(rows)[setup_of], fitting[chord_of]
         np.minimum.at(stopped, cells, (found.frets > 0).sum(axis=0))
-        for place, row in enumerate(rows):
-            here = setup_of == place
-            np.maximum.at(
-                kinds[row], fitting[chord_of[here]], _kinds(found.frets[:, here], setups[row])
-            )
+        models, kind = [_at_pitch(setups[row]) for row in rows], np.empty(len(setup_of), int)
+        for model in set(models):
+            here = np.array([one == model for one in models])[setup_of]
+            kind[here] = _kinds(found.frets[:, here], model)
+        np.maximum.at(kinds, cells, kind)
     return kinds, stopped
 
 
@@ -207,6 +207,11 @@ def _chord_cues(
         "odd shape": odd @ (weight * fullness),
         "stopped strings": stopped @ strums * np.log1p(strums.sum()) / max(strums.sum(), 1),
     }
+
+
+def _at_pitch(setup: Tuning) -> Tuning:
+    """Standard or drop D, for a setup that has their shapes."""
+    return with_capo(setup, -kin[0]) if (kin := family(setup)) else setup
 
 
 def _kinds(frets: np.ndarray, open_pitches: Tuning) -> np.ndarray:
