@@ -80,11 +80,8 @@ def _tokens(line: str) -> list[tuple[int, str]]:
     tokens = []
     for match in _TOKEN.finditer(line):
         word = match[0].rstrip(",*")
-        word = (
-            word
-            if CHORD_NAME.fullmatch(word) and word.count("(") == word.count(")")
-            else word.strip("()[]")
-        )
+        if not (CHORD_NAME.fullmatch(word) and word.count("(") == word.count(")")):
+            word = word.strip("()[]")
         if CHORD_NAME.fullmatch(word) or "|" in word or word in (*_HOLDS, "%"):
             tokens.append((match.start(), word))
         elif word and not _FILLER.fullmatch(word):

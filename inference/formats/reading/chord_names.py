@@ -18,9 +18,8 @@ CHORD_NAME = re.compile(
 @lru_cache(maxsize=1024)
 def chord_named(name: str) -> tuple[Chord | None, bool]:
     """The chord, and whether it had to be simplified. What names no chord gives None."""
-    name = re.sub(
-        r"(?<=[A-G#b])2(?=/|$)", "sus2", name.replace("7M", "maj7")
-    )  # as some charts have
+    # Some charts have A2 and A7M.
+    name = re.sub(r"(?<=[A-G#b])2(?=/|$)", "sus2", name.replace("7M", "maj7"))
     with suppress(OptionError):
         return parse_chord(name), False
     if match := CHORD_NAME.match(name.strip()):

@@ -25,6 +25,7 @@ from tabbot.inference.music.song import Metre
 
 _QUARTER = gp.Duration.quarterTime
 _SLIDES = {gp.SlideType.shiftSlideTo, gp.SlideType.legatoSlideTo}
+_REST, _TIE, _DEAD = gp.NoteType.rest, gp.NoteType.tie, gp.NoteType.dead
 _LONGEST_NAME = 30  # bytes of the version's
 
 
@@ -106,15 +107,17 @@ def _bar(measure: gp.Measure, header: BarHeader) -> SheetBar:
     bar = SheetBar()
     for voice in measure.voices:
         for beat in voice.beats:
-            start = (beat.start - measure.header.start) / _QUARTER
+            start = float((beat.start - measure.header.start) / _QUARTER)
             effect, length = beat.effect, float(beat.duration.time / _QUARTER)
             if effect.mixTableChange and effect.mixTableChange.tempo:
-                header.tempos.append((float(start), effect.mixTableChange.tempo.value))
+                header.tempos.append((start, effect.mixTableChange.tempo.value))
             if effect.chord and effect.chord.name:
-                bar.chords.append((float(start), effect.chord.name))
+                bar.chords.append((start, effect.chord.name))
             if beat.status != gp.BeatStatus.empty:
                 bar.filled = max(bar.filled, start + length)
-                bar.notes += _notes(beat, float(start), length)
+                bar.notes += _notes(beat, start, length)
+            beat.notes.clear()  # they point back at it, and collecting such cycles is slow
+        voice.beats.clear()
     return bar
 
 
@@ -122,8 +125,8 @@ def _notes(beat: gp.Beat, start: float, length: float) -> Iterator[SheetNote]:
     brushed = beat.effect.stroke.direction if beat.effect.stroke else gp.BeatStrokeDirection.none
     stroke = (beat.effect.pickStroke if beat.effect.hasPickStroke else brushed).name
     for given in beat.notes:
-        effect, kind = given.effect, given.type.name
-        if kind == "rest":
+        effect, kind = given.effect, given.type
+        if kind is _REST:
             continue
         if grace := effect.grace:
             into = {"slide": Technique.SLIDE, "hammer": Technique.LEGATO}.get(grace.transition.name)
@@ -131,7 +134,7 @@ def _notes(beat: gp.Beat, start: float, length: float) -> Iterator[SheetNote]:
                 start, 0, given.string, grace.fret, leads_to=into, dead=grace.isDead, grace=1
             )
         note = SheetNote(start, length, given.string, given.value, let_ring=effect.letRing)
-        note.tied, note.dead = kind == "tie", kind == "dead"
+        note.tied, note.dead = kind is _TIE, kind is _DEAD
         if stroke != "none":
             note.stroke = "D" if stroke == "down" else "U"
         if effect.vibrato or beat.effect.vibrato:

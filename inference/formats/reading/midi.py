@@ -4,9 +4,10 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from io import BytesIO
 from itertools import accumulate, islice
-from math import ceil
+from math import ceil, inf
 from operator import itemgetter
 from typing import Any
 
@@ -35,6 +36,7 @@ _MOST_BENT = 6  # notes at once
 _CONTINUES = bytes(byte >> 7 for byte in range(256))  # 1 for a byte that does not end a number
 _ON_THE_GRID = 0.95  # share of the onsets, for a file to count as written
 _NEAR_THE_GRID = 0.5  # how closely onsets gather on sixteenths or triplets, from 0 to 1
+_SIGNS = {"set_tempo", "time_signature", "key_signature"}
 _VIBRATO = 0.1  # semitones to either side
 
 
@@ -69,7 +71,8 @@ def read(content: bytes) -> Sheet:
     notes = [note for voice in voices.values() for note in voice]
     timing = _timing(np.array([note.start for note in notes]))
     end = max((note.start + note.length * 0.8 for note in notes), default=0)
-    starts, headers = zip(*_headers(events, end), strict=True)
+    signs = [(time, message) for time, _, message in events if message.type in _SIGNS]
+    starts, headers = zip(*_headers(signs, end), strict=True)
     tracks = []
     for (number, program), voice in voices.items():
         bars = [SheetBar() for _ in headers]
@@ -80,7 +83,7 @@ def read(content: bytes) -> Sheet:
             note.start = max(note.start - starts[index], 0)
             bars[index].notes.append(note)
         tracks.append(Track(bars, file.tracks[number].name, program))
-    keys = [message.key for _, _, message in events if message.type == "key_signature"]
+    keys = [message.key for _, message in signs if message.type == "key_signature"]
     key = Key(pitch_class(keys[0]), keys[0].endswith("m")) if keys else None
     return Sheet(list(headers), tracks, timing, key, key_is_signature=True)
 
@@ -143,22 +146,21 @@ def _timing(onsets: np.ndarray) -> Timing:
 
 def _restore_lengths(notes: list[SheetNote]) -> None:
     """Programs let notes go a little early, which is no rest."""
-    onsets = sorted({note.start for note in notes})
+    onsets = sorted({inf, *(note.start for note in notes)})
+
+    @cache  # the notes of a chord share theirs
+    def written(start: float, length: float) -> float:
+        step, end = 1 / 2 if length > 1 else 1 / 4, start + length
+        rounded = max(ceil(end / step - 0.1) * step, start + length / 2)
+        following = onsets[bisect_left(onsets, end - 1e-6)]
+        return (following if following < max(rounded, end + length / 2) else rounded) - start
+
     for note in notes:
-        step = 1 / 2 if note.length > 1 else 1 / 4
-        end = note.start + note.length
-        index = bisect_left(onsets, end - 1e-6)
-        written = max(ceil(end / step - 0.1) * step, note.start + note.length / 2)
-        if index < len(onsets) and onsets[index] < max(written, end + note.length / 2):
-            written = onsets[index]
-        note.length = written - note.start
+        note.length = written(note.start, note.length)
 
 
-def _headers(events: list[tuple[float, int, Any]], end: float) -> Iterator[tuple[float, BarHeader]]:
-    changes = [
-        (time, one) for time, _, one in events if one.type in ("set_tempo", "time_signature")
-    ]
-    changes.reverse()
+def _headers(signs: list[tuple[float, Any]], end: float) -> Iterator[tuple[float, BarHeader]]:
+    changes = [(time, sign) for time, sign in reversed(signs) if sign.type != "key_signature"]
     start, count, metre, next_metre = 0.0, 0, Metre(), None
     while start < end or not count:
         header = BarHeader(next_metre or metre)

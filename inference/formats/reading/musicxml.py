@@ -1,8 +1,9 @@
 """MusicXML, on a tab staff or an ordinary one."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import accumulate, zip_longest
 from xml.etree.ElementTree import Element
 
@@ -37,6 +38,7 @@ _KINDS = {
     },
 }
 _BEAT_UNITS = {"whole": 4, "half": 2, "quarter": 1, "eighth": 0.5, "16th": 0.25}
+_TUNING_TAGS = "tuning-step", "tuning-alter", "tuning-octave"
 _CAPO_IN_TUNING = re.compile(r"uning .*, capo (\d+)$")  # as our writer has it
 _PALM_MUTE = re.compile(r"p\.?\s?m\.?|palm mute", re.IGNORECASE)
 
@@ -112,7 +114,8 @@ class _PartReader:
                 self._barline(element, header)
             elif element.tag in ("direction", "sound"):
                 self._direction(element, header, now)
-            bar.filled = max(bar.filled, now)
+            if now > bar.filled:
+                bar.filled = now
         # Two voices may share a note.
         bar.notes = list({(n.start, n.grace, n.string, n.midi): n for n in bar.notes}.values())
         header.metre, header.swing = self.metre, self.swing
@@ -141,7 +144,7 @@ class _PartReader:
             self.tab_staff = clef.get("number", "1")
         for details in element.iterfind("staff-details[staff-tuning]"):
             lines = sorted(details.iter("staff-tuning"), key=lambda one: int(one.get("line", 0)))
-            self.tuning = tuple(_midi(line, "tuning-") for line in lines)
+            self.tuning = tuple(_midi(line, _TUNING_TAGS) for line in lines)
             self.capo = int(details.findtext("capo") or 0)
 
     def _barline(self, element: Element, header: BarHeader) -> None:
@@ -185,15 +188,17 @@ class _PartReader:
         if self.palm_muted or ("play" in parts and parts["play"].findtext("mute") == "palm"):
             note.marks |= {Technique.PALM_MUTE}
         for notations in element.findall("notations"):
-            _notate(note, list(notations.iter()))
+            _notate(note, notations.iter())
         return note
 
 
-def _notate(note: SheetNote, marks: Sequence[Element]) -> None:
+def _notate(note: SheetNote, marks: Iterator[Element]) -> None:
     string = fret = None
     bends: list[float] = []
     for mark in marks:
         match mark.tag:
+            case "notations" | "technical":  # around nearly every note
+                pass
             case "string":
                 string = int(mark.text or "")
             case "fret":
@@ -220,10 +225,13 @@ def _notate(note: SheetNote, marks: Sequence[Element]) -> None:
         note.bend, note.bend_released = bend_of(list(accumulate(bends)))
 
 
-def _midi(element: Element, prefix: str = "") -> int:
-    alter = round(float(element.findtext(f"{prefix}alter") or 0))
-    octave = int(element.findtext(f"{prefix}octave", ""))
-    return pitch_class(element.findtext(f"{prefix}step", "").strip()) + alter + 12 * (octave + 1)
+def _midi(element: Element, tags: tuple[str, ...] = ("step", "alter", "octave")) -> int:
+    return _pitch(*map(element.findtext, tags))
+
+
+@lru_cache(maxsize=512)
+def _pitch(step: str, alter: str | None, octave: str) -> int:
+    return pitch_class((step or "").strip()) + round(float(alter or 0)) + 12 * (int(octave) + 1)
 
 
 def _metronome(direction: Element) -> float:
@@ -250,8 +258,9 @@ def _degrees(harmony: Element) -> Iterator[str]:
 
 
 def _spelled(harmony: Element, tag: str) -> str:
-    letter = harmony.findtext(f"{tag}/{tag}-step", "").strip()
-    return letter + _sign(harmony.findtext(f"{tag}/{tag}-alter"))
+    if (note := harmony.find(tag)) is None:
+        return ""
+    return note.findtext(f"{tag}-step", "").strip() + _sign(note.findtext(f"{tag}-alter"))
 
 
 def _sign(alter: str | None) -> str:

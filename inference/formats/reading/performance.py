@@ -107,10 +107,8 @@ def _chords(track: Track, timeline: Timeline, remarks: list[str]) -> list[ChordS
         if simpler and (match := CHORD_NAME.match(name.strip())):
             simplified[match[0].translate(_PLAIN_SIGNS)] = None
     if simplified:
-        shown = ", ".join(list(simplified)[:_EXAMPLES]) + " and more" * (
-            len(simplified) > _EXAMPLES
-        )
-        remarks.append(f"These chords are shown as simpler ones: {shown}.")
+        shown, more = ", ".join(list(simplified)[:_EXAMPLES]), len(simplified) > _EXAMPLES
+        remarks.append(f"These chords are shown as simpler ones: {shown}{' and more' * more}.")
     places = sorted(changes)
     spans = pairwise(timeline.seconds([*places, timeline.edges[-1]]))
     return [ChordSpan(*span, changes[place]) for place, span in zip(places, spans, strict=True)]
@@ -145,5 +143,6 @@ def _key(sheet: Sheet, shift: int, notes: Sequence[Note], chords: list[ChordSpan
         return given.transposed(shift)
     found = find_key(notes, chords)
     # C major is what a file has when nobody chose, and many programs can write no minor key.
-    unchosen = given is None or (not given.minor and key_fifths(given) in (0, key_fifths(found)))
-    return found if unchosen or given is None else given
+    if given and (given.minor or key_fifths(given) not in (0, key_fifths(found))):
+        return given
+    return found

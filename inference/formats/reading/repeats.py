@@ -83,14 +83,10 @@ def _endings(headers: Sequence[BarHeader]) -> list[frozenset[int]]:
     for index, header in enumerate(headers):
         if header.opens_repeat:
             unmarked, in_force = [], frozenset()
-        if header.endings:
-            for earlier in unmarked:
-                endings[earlier] = in_force
-            unmarked, in_force = [], header.endings
-        else:
+        if not header.endings:
             unmarked.append(index)
-        if header.times:
+        if header.endings or header.times:
             for earlier in unmarked:
                 endings[earlier] = in_force
-            unmarked, in_force = [], frozenset()
+            unmarked, in_force = [], frozenset() if header.times else header.endings
     return endings

@@ -1,11 +1,12 @@
 """A track's notes in playing order: ties joined, grace notes placed, and each given its time."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
-from math import inf
 from operator import attrgetter
+
+import numpy as np
 
 from tabbot.inference.errors import TabFileError
 from tabbot.inference.formats.reading.sheet import (
@@ -30,7 +31,7 @@ _MOST_AT_ONCE = 10
 _YIELDS = 0.99  # confidence, so that a note without a string never takes that of another
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class _Sound:
     given: SheetNote
     midi: int
@@ -55,29 +56,19 @@ class PlayedTrack:
         check_size(notes=sum(len(track.bars[index].notes) for index in timeline.order))
         self._track, self._timeline, self._keeps_strings = track, timeline, keeps_strings
         self._strikes = [strike for strike in self._walk() if strike.sounds or strike.dead]
-        self._swung = _swing(self._strikes, timeline)
-        self._onsets = timeline.seconds([self._swung(strike.place) for strike in self._strikes])
+        self._swung = _swung_places(self._strikes, timeline)
+        self._onsets = self._seconds([strike.place for strike in self._strikes])
         self.approximate = False  # whether `strikes` had to move any
 
     def notes(self) -> tuple[Note, ...]:
-        ends = []
-        rings_until: dict[int, float] = {}
-        for strike in reversed(self._strikes):
-            bar_end = self._timeline.edges[strike.bar + 1]
-            for sound in reversed(strike.sounds):
-                end = max(sound.end, bar_end) if sound.given.let_ring else sound.end
-                string = sound.given.string or -sound.midi
-                ends.append(self._swung(min(end, rings_until.get(string, inf))))
-                rings_until[string] = strike.place
+        offsets = iter(self._seconds(self._ends()))
         unplaced = _YIELDS if self._keeps_strings else 1.0
-        offsets = reversed(self._timeline.seconds(ends))
         notes = []
         for strike, onset in zip(self._strikes, self._onsets, strict=True):
-            for sound in strike.sounds:
+            for sound, end in zip(strike.sounds, offsets, strict=False):
                 given, marks, (bend, released) = sound.given, sound.marks, sound.bend
                 kept = given.string if self._keeps_strings and given.string else None
                 sure, fret = (1.0, given.fret) if kept else (unplaced, None)
-                end = next(offsets)
                 notes.append(
                     Note(onset, end, sound.midi, sure, (), marks, bend, released, kept, fret)
                 )
@@ -111,6 +102,22 @@ class PlayedTrack:
                 next((note.stroke for note in given if note.stroke), None),
                 any(note.let_ring for note in given) or end > following + _RINGS_ON,
             )
+
+    def _ends(self) -> list[float]:
+        """Where each sound stops: as written, at the bar line if let ring, or when struck again."""
+        ends = []
+        struck_again: dict[int, float] = {}
+        for strike in reversed(self._strikes):
+            bar_end = self._timeline.edges[strike.bar + 1]
+            for sound in reversed(strike.sounds):
+                end = max(sound.end, bar_end) if sound.given.let_ring else sound.end
+                string = sound.given.string or -sound.midi
+                following, struck_again[string] = struck_again.get(string, end), strike.place
+                ends.append(end if end < following else following)
+        return ends[::-1]
+
+    def _seconds(self, places: list[float]) -> list[float]:
+        return self._timeline.seconds(places + _SWING * np.isin(places, self._swung))
 
     def _tick(self, place: float) -> int:
         return round((place - self._timeline.edges[0]) * TICKS_PER_QUARTER)
@@ -153,9 +160,7 @@ class PlayedTrack:
                     before = latest.get(key)
                     if note.tied and before:
                         _extend(before, note, end)
-                    elif not (
-                        note.tied or (note.string and any(before is s for s in strike.sounds))
-                    ):
+                    elif not (note.tied or (note.string and before in strike.sounds)):
                         latest[key] = sound = _sound(note, midi, end, before)
                         strike.sounds.append(sound)
                 strike.sounds.sort(key=attrgetter("midi"))
@@ -198,9 +203,11 @@ def _extend(sound: _Sound, tied: SheetNote, end: float) -> None:
 def _in_order(notes: Sequence[SheetNote]) -> list[tuple[float, list[SheetNote]]]:
     """The notes of one bar, by place."""
     places: dict[float, list[SheetNote]] = {}
-    for note in _graces_placed(notes) if any(note.grace for note in notes) else notes:
-        places.setdefault(round(note.start, 6), []).append(note)
-    return sorted(places.items(), key=lambda pair: pair[0])
+    if any(map(attrgetter("grace"), notes)):
+        notes = list(_graces_placed(notes))
+    for start, together in groupby(notes, attrgetter("start")):
+        places.setdefault(round(start, 6), []).extend(together)
+    return sorted(places.items())
 
 
 def _graces_placed(notes: Sequence[SheetNote]) -> Iterator[SheetNote]:
@@ -224,8 +231,8 @@ def _start(note: SheetNote) -> float:
     return round(note.start, 6)
 
 
-def _swing(strikes: Sequence[_Strike], timeline: Timeline) -> Callable[[float], float]:
-    """Where a written place is played. A beat that is not in eighths is played as written."""
+def _swung_places(strikes: Sequence[_Strike], timeline: Timeline) -> list[float]:
+    """The eighths that are played late. A beat that is not in eighths is played as written."""
     late: set[float] = set()
     for index, (start, end) in zip(timeline.order, pairwise(timeline.edges), strict=True):
         if timeline.headers[index].swing:
@@ -233,4 +240,4 @@ def _swing(strikes: Sequence[_Strike], timeline: Timeline) -> Callable[[float], 
     for strike in strikes if late else ():
         if (within := (strike.place - timeline.edges[strike.bar]) % 1) % 0.5:
             late.discard(round(8 * (strike.place - within)) / 8 + 0.5)
-    return lambda place: place + _SWING if place in late else place
+    return list(late)

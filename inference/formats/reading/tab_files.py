@@ -4,13 +4,10 @@ import gc
 import json
 import math
 import re
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
-from io import BytesIO
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from tabbot.inference.arranging.arrange import arrange
 from tabbot.inference.arranging.pace import follows_its_tempo, with_tempo
@@ -22,17 +19,15 @@ from tabbot.inference.music.times import format_time
 from tabbot.inference.music.transcription import Transcription
 from tabbot.inference.music.tuning import parse_instrument
 
-if TYPE_CHECKING:
-    from tabbot.inference.formats.reading.sheet import Sheet
-
+ZIP = b"PK\x03\x04"
 _HEAD = 1024  # bytes that settle what a file is
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _MOST_BYTES = {"gp5": 1 << 20, "midi": 1 << 19, "text": 1 << 19, "json_record": 8 << 20}
 _MOST_OTHERWISE = 64 << 20  # a .gp may carry a backing track, which is never unpacked
-_KINDS = {
+_KINDS = {  # by the module that reads each
     "gp5": rb".(FICHIER GUITARE? PRO|CLIPBOARD G)",
     "midi": rb"MThd|RIFF....RMID",
-    "zip": rb"PK\x03\x04",
+    "xml_files": ZIP,
     "json_record": rb'\s*\{\s*"',
 }
 _NOT_READ = {
@@ -41,11 +36,6 @@ _NOT_READ = {
     rb".\x00T\x00u\x00x\x00G": "TuxGuitar files: export it as .gp5",
     rb"%PDF": "tabs from a PDF: give me the file that it was made from, or paste it as text",
     rb"\{\\rtf": "rich text: save it as plain text",
-}
-_NOT_READ_INSIDE = {
-    ".mscx": "MuseScore files: export it as MusicXML",
-    "content.xml": "that kind of file: export it as .gp5, MusicXML or plain text",
-    "word/document.xml": "Word files: save it as plain text",
 }
 # What parsing does with nonsense. XML's own error is a SyntaxError.
 _DAMAGE = (ValueError, LookupError, ArithmeticError, SyntaxError, TypeError, StopIteration)
@@ -125,7 +115,7 @@ def _kind(head: bytes) -> str | None:
     text = decoded(head).lstrip()
     if not text or _CONTROL.search(text):
         return None
-    return "xml" if re.match(r"<(\?xml|!DOCTYPE score|score-|GPIF)", text) else "text"
+    return "xml_files" if re.match(r"<(\?xml|!DOCTYPE score|score-|GPIF)", text) else "text"
 
 
 def decoded(content: bytes) -> str:
@@ -138,47 +128,13 @@ def _performance(
 ) -> Performance | None:
     from tabbot.inference.formats.reading.performance import performance_of
 
-    tuning, start, end = options.tuning, float(options.start), options.end
-    if kind in ("xml", "zip"):
-        sheet = _from_xml(content, zipped=kind == "zip")
+    reader, start, end = import_module(f"{__package__}.{kind}"), float(options.start), options.end
+    if kind == "json_record":
+        if start or end:
+            raise OptionError("A start and an end need the recording, not its JSON.")
+        return reader.read(content)
+    if kind == "text":
+        sheet = reader.read(decoded(content), instrument, options.tuning)
     else:
-        reader = import_module(f"{__package__}.{kind}")
-        if kind == "json_record":
-            if start or end:
-                raise OptionError("A start and an end need the recording, not its JSON.")
-            return reader.read(content)
-        is_text = kind == "text"
-        sheet = (
-            reader.read(decoded(content), instrument, tuning) if is_text else reader.read(content)
-        )
+        sheet = reader.read(content)
     return performance_of(sheet, start, math.inf if end is None else end) if sheet else None
-
-
-def _from_xml(content: bytes, *, zipped: bool) -> "Sheet | None":
-    from zipfile import BadZipFile, ZipFile
-
-    from tabbot.inference.formats.reading import gp, musicxml
-    from tabbot.inference.formats.reading.xml_files import parse_member, parse_xml
-
-    if not zipped:
-        root = parse_xml(content.lstrip(b" \t\r\n"))
-    else:
-        try:
-            with ZipFile(BytesIO(content)) as archive:
-                names = archive.namelist()
-                for ending, advice in _NOT_READ_INSIDE.items():
-                    if any(name.endswith(ending) for name in names):
-                        raise TabFileError(f"I don't read {advice}.")
-                if (name := "Content/score.gpif") not in names:
-                    if "META-INF/container.xml" not in names:
-                        raise TabFileError("I don't look inside archives: unpack it first.")
-                    container = parse_member(archive, "META-INF/container.xml")
-                    name = container.findall(".//{*}rootfile")[0].attrib["full-path"]
-                root = parse_member(archive, name)
-        except (BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
-            raise ValueError from error
-    if root.tag == "museScore":
-        raise TabFileError(f"I don't read {_NOT_READ_INSIDE['.mscx']}.")
-    if root.tag == "GPIF":
-        return gp.read(root)
-    return musicxml.read(root) if root.tag.startswith("score-") else None

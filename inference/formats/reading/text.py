@@ -121,10 +121,10 @@ def _read(
         free = max([last, *below]) + 1
     if page.ruled:
         page.bars += page.ruled.finish()
-    if not (staves and heading.ours):
-        _add_chords(page, lines[free:])
-    else:
+    if staves and heading.ours:
         _add_recalled(page, lines[free:])
+    else:
+        _add_chords(page, lines[free:])
     if not page.bars:
         _add_chords(page, [_as_chords(line) for line in words], lists_too=True)
     if not staves and sum(len(bar.chords) for _, bar in page.bars) < 2 and len(words) > 1:
@@ -267,13 +267,8 @@ def _add_staff(
 ) -> None:
     over, under = ([page.lines[number] for number in side] for side in (above, below))
     around = over + under
-    names = next(
-        filter(
-            None,
-            (placed_names(line) for line in around if not _STROKES.fullmatch(line) or line in over),
-        ),
-        [],
-    )
+    worded = over + [line for line in under if not _STROKES.fullmatch(line)]
+    names = next(filter(None, map(placed_names, worded)), [])
     bars, first = list(typed_bars(staff)), len(page.bars)
     _mark(bars, top, around, under)
     for bar, following in zip_longest(bars, bars[1:]):
@@ -326,9 +321,7 @@ def _add_spaced(page: _Page, bar: TypedBar, chords: list[tuple[int, str]], *, al
     for column, name in chords:
         place = int(2 * max(column - bar.start, 0) / (bar.end - bar.start + 1)) % 2 * length / 2
         if columns:  # a name stands over its first note, more or less
-            place = min(zip(columns, places, strict=True), key=lambda pair: abs(pair[0] - column))[
-                1
-            ]
+            place = places[columns.index(min(columns, key=lambda one: abs(one - column)))]
         added[int(place // length)][1].chords.append((place % length, name))
     added[0][0].opens_repeat, added[-1][0].times = bar.opens_repeat, 2 * bar.closes_repeat
     page.bars += added
