@@ -26,9 +26,8 @@ _NARROWEST_BAR = 105
 def chart_strips(score: Score, width: float) -> Iterator[tuple[Bar, Strip]]:
     """Each row with its first bar."""
     if score.free_time:
-        for strip in caption(
-            "    ".join(progression(score)), width, size=_NAME_SIZE, tone=Tone.INK, bold=True
-        ):
+        names = "    ".join(progression(score))
+        for strip in caption(names, width, size=_NAME_SIZE, tone=Tone.INK, bold=True):
             yield score.bars[0], strip
         return
     across = 8 if width - _LEFT - _RIGHT >= 8 * _NARROWEST_BAR else 4

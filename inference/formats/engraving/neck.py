@@ -60,12 +60,15 @@ def frets_to_show(held: list[int], highest: int) -> range:
 
 
 class Neck:
+    """Its `strip` starts as the bare board."""
+
     def __init__(self, score: Score, frets: range, width: float, left_handed: bool) -> None:
         self.score, self.frets, self.width, self.left_handed = score, frets, width, left_handed
         self.fret_gap = (width - _NAMES_WIDTH - _OPEN_WIDTH) / len(frets)
         self.inlays = _UKULELE_INLAYS if score.instrument == Instrument.UKULELE else _INLAYS
         self.last = len(score.tuning) - 1
         self.strip = Strip(self.y(self.last) + 36)
+        self._board()
 
     def x(self, offset: float) -> float:
         return self.width - offset if self.left_handed else offset
@@ -83,7 +86,6 @@ class Neck:
         return x, self.y(string - 1)
 
     def draw(self, places: Iterable[_Place], rare: set[_Place], *, with_open: bool) -> Strip:
-        self._board()
         for place in places:
             if place.fret in self.frets or (place.fret == 0 and with_open):
                 self._note(place, hollow=place in rare)

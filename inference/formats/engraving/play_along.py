@@ -28,7 +28,7 @@ _FLASH = 0.1  # seconds for which a note that was just struck is drawn larger
 _SHORTEST_LIGHT = 0.2
 _RADII = {"next": 8.5, "sounding": 9.5, "struck": 11.5}
 
-Box = tuple[int, int, int, int]  # left, top, right and bottom, in pixels
+Rectangle = tuple[int, int, int, int]  # left, top, right and bottom, in pixels
 Place = tuple[int, int, bool]  # string, fret and whether it is a harmonic
 Light = tuple[Place, str]  # and a key of _RADII
 
@@ -81,10 +81,7 @@ class PlayAlong:
         held = [fret for stroke in self._strokes for _, fret, _ in stroke.until if fret]
         frets = frets_to_show(held, score.instrument.frets - score.capo)
         self._neck = Neck(score, frets, _WIDTH, options.left_handed)
-        heading, board = (
-            _band(_heading(score, options)),
-            _band(self._neck.draw((), set(), with_open=True)),
-        )
+        heading, board = _band(_heading(score, options)), _band(self._neck.strip)
         self._top = heading.height
         self._slot = ceil(max(strip.height for strip in self._strips) * _PIXELS)
         self._neck_top = self._top + min(len(self._staves), 2) * self._slot
@@ -95,7 +92,7 @@ class PlayAlong:
         self._blank.paste(board, (0, self._neck_top))
         self._line = lru_cache(maxsize=4)(lambda line: _band(self._strips[line]))
 
-    def at(self, seconds: float) -> tuple[Page, Box]:
+    def at(self, seconds: float) -> tuple[Page, Rectangle]:
         """The page and the cursor. Negative seconds are the count-in."""
         loop = min(max(int(seconds // self._period), 0), self._loops - 1)
         seconds -= loop * self._period

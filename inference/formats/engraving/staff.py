@@ -84,9 +84,8 @@ class Staff:
                 x, y = (bar.left - 6, top - 11) if self.score.free_time else (bar.left, top - 7)
                 strip.text(x, y, label, _SMALL, tone=tone)
                 if change := change_at(bar.bar):
-                    strip.text(
-                        bar.left + (5 if self.label else -3), 9, change, 10, align="left", bold=True
-                    )
+                    x = bar.left + (5 if self.label else -3)
+                    strip.text(x, 9, change, 10, align="left", bold=True)
             if bar.closes and not self.score.free_time:
                 strip.line((bar.right, top), (bar.right, bottom), thickness=1)
                 if bar.bar is self.score.bars[-1]:
@@ -107,18 +106,10 @@ class Staff:
         for x, name in named:
             pushed.append((max(x, free), name))
             free = max(x, free) + chord_width(name)
-        limit = self.right + 8
+        limit, y = self.right + 8, self.headroom + 10
         for x, name in reversed(pushed):
             limit = min(x, limit - chord_width(name))
-            self.strip.text(
-                limit,
-                self.headroom + 10,
-                name,
-                CHORD_SIZE,
-                tone=Tone.ACCENT,
-                align="left",
-                bold=True,
-            )
+            self.strip.text(limit, y, name, CHORD_SIZE, tone=Tone.ACCENT, align="left", bold=True)
 
     def _event(self, event: Event, x: float, previous: float, paper: Tone) -> None:
         if event.struck:

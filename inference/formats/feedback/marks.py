@@ -7,6 +7,8 @@ from dataclasses import replace
 from tabbot.inference.music.score import Score
 from tabbot.inference.practice.comparison import Comparison, JudgedNote, Verdict
 
+CHANGE_LEEWAY = 2  # times as far off the beat as a note, before a change of chord is marked
+
 
 def headline(comparison: Comparison) -> list[str]:
     """The score and the counts, then the tempo and the timing."""

@@ -9,6 +9,7 @@ from tabbot.inference.formats.engraving.drawing import Strip, Tone, text_width
 from tabbot.inference.formats.engraving.staff import Staff
 from tabbot.inference.formats.engraving.systems import CLEF_WIDTH, break_systems
 from tabbot.inference.formats.feedback.marks import (
+    CHANGE_LEEWAY,
     columns_before_extras,
     headline,
     late_of,
@@ -147,6 +148,6 @@ def _chord_rows(comparison: Comparison) -> Iterator[tuple[bool, list[Strip]]]:
             if one.verdict == Verdict.WRONG:
                 strip.text(left + cell / 2, 48, f"heard {one.played}", 11, tone=Tone.ACCENT)
             if one.late is not None:
-                lates.append((left + cell / 2, one.late / 2))  # a change has twice the leeway
+                lates.append((left + cell / 2, one.late / CHANGE_LEEWAY))
         timing = [_timing_strip(lates, CLEF_WIDTH + len(row) * cell)] if lates else []
         yield any(one.verdict.is_mistake for one in row), [strip, *timing]

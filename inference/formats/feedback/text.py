@@ -4,6 +4,7 @@ from dataclasses import replace
 from textwrap import wrap
 
 from tabbot.inference.formats.feedback.marks import (
+    CHANGE_LEEWAY,
     columns_before_extras,
     headline,
     late_of,
@@ -74,7 +75,7 @@ def _chord_table(comparison: Comparison, width: int) -> list[str]:
         row = f"{labels[one.bar]:>{label_width}} {one.name:{name_width}} {one.verdict}"
         if one.verdict == Verdict.WRONG:
             row += f" ({one.played})"
-        if one.late is not None and abs(one.late) >= 2 * OFF_BEAT:
+        if one.late is not None and abs(one.late) >= CHANGE_LEEWAY * OFF_BEAT:
             row += f", {abs(one.late):.1f} s {'late' if one.late > 0 else 'early'}"
         rows += wrap(row, width, subsequent_indent="  ")
     return ["\n".join(rows[at : at + _ROWS_IN_BLOCK]) for at in range(0, len(rows), _ROWS_IN_BLOCK)]
