@@ -44,13 +44,18 @@ class _Record:
     has_rhythm: bool = True
 
 
-def read(content: bytes) -> Performance | None:
+def read(text: str) -> Performance | None:
     """Its times are as played, so its bars are laid out again as a recording's are."""
-    if not (records := content.count(b'"downbeats"')):
+    if not (records := text.count('"downbeats"')):
         return None
     if records > 1:
         raise TabFileError("That file holds several transcriptions: give me one line of it.")
-    record = msgspec.json.decode(content, type=_Record, strict=False)
+    try:
+        record = msgspec.json.decode(text, type=_Record, strict=False)
+    except msgspec.ValidationError:
+        raise  # its message would repeat the file's own words
+    except msgspec.DecodeError as error:
+        raise TabFileError(f"That tab file is damaged ({error}).") from error
     check_size(notes=len(record.notes) + len(record.dead_notes) + len(record.chords))
     instrument = record.instrument or next(iter(tuning_readings(record.tuning)))
     tuning, capo = checked_tuning(record.tuning, instrument), checked_capo(record.capo)

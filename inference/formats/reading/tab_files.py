@@ -28,8 +28,8 @@ _KINDS = {  # by the module that reads each
     "gp5": rb".(FICHIER GUITARE? PRO|CLIPBOARD G)",
     "midi": rb"MThd|RIFF....RMID",
     "xml_files": ZIP,
-    "json_record": rb'\s*\{\s*"',
 }
+_TEXT_KINDS = {"xml_files": r"<(\?xml|!DOCTYPE score|score-|GPIF)", "json_record": r'\{\s*"'}
 _NOT_READ = {
     rb"BCF[ZS]": "Guitar Pro 6 (.gpx) files: export it as .gp, .gp5 or MusicXML",
     rb"ptab": "Power Tab files: export it as MusicXML or MIDI",
@@ -115,7 +115,7 @@ def _kind(head: bytes) -> str | None:
     text = decoded(head).lstrip()
     if not text or _CONTROL.search(text):
         return None
-    return "xml_files" if re.match(r"<(\?xml|!DOCTYPE score|score-|GPIF)", text) else "text"
+    return next((kind for kind, opening in _TEXT_KINDS.items() if re.match(opening, text)), "text")
 
 
 def decoded(content: bytes) -> str:
@@ -132,7 +132,7 @@ def _performance(
     if kind == "json_record":
         if start or end:
             raise OptionError("A start and an end need the recording, not its JSON.")
-        return reader.read(content)
+        return reader.read(decoded(content))
     if kind == "text":
         sheet = reader.read(decoded(content), instrument, options.tuning)
     else:

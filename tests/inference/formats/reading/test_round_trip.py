@@ -79,6 +79,14 @@ def test_midi_keeps_every_pitch_and_json_every_note(take):
     assert list(map(place, read_back(take, Format.JSON).notes)) == list(map(place, take.notes))
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("format", [Format.JSON, Format.TEXT, Format.MUSICXML])
+def test_what_a_windows_shell_saved_reads_the_same(format, encoding):
+    content = export(lick(), format)
+    saved = content.decode().replace("\n", "\r\n").encode(encoding)
+    assert read_tab(saved) == read_tab(content)
+
+
 @pytest.mark.parametrize("format", WITH_STRINGS)
 def test_marks_and_rhythm_come_back(format):
     def marks(note):

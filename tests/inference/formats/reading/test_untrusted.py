@@ -31,6 +31,7 @@ REPEAT = '<barline><repeat direction="backward" times="999999999"/></barline>'
         (zipped({"song.gp5": ""}), "unpack"),
         (zipped({"Content/score.gpif": gpif()}, ZIP_BZIP2), "packed"),
         (zipped({"Content/score.gpif": gpif()})[:-30], "damaged"),
+        (b'{"downbeats": [1,]}', "trailing comma"),
         (b"<score-timewise/>", "partwise"),
         (musicxml(("Guitar", 25, "")), "no notes"),
         (ENTITY % b'"laugh"', "entities"),
