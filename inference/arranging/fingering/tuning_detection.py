@@ -87,7 +87,7 @@ def detect_tuning(
     if not notes:
         return usual or instrument.usual_tuning
     midi = np.array([note.midi for note in notes])
-    confidence = np.array([note.confidence for note in notes])
+    confidence = _confidence(notes, groups, min(instrument.usual_tuning))
     trust = _trust(midi, confidence, groups, min(instrument.usual_tuning))
     priors = _priors(instrument, min(midi[trust > 0], default=_HIGHEST_MIDI))
     if usual:
@@ -117,6 +117,16 @@ def _priors(instrument: Instrument, lowest: int) -> dict[Tuning, float]:
         deep = {named[name]: odds for name, odds in _DEEP_GUITARS.items()}
         priors |= {tuning: odds for tuning, odds in deep.items() if lowest <= tuning[0] + _NEAR}
     return priors
+
+
+def _confidence(notes: Sequence[Note], groups: Sequence[Sequence[int]], lowest: int) -> np.ndarray:
+    """A phantom lies an octave under a real note and has no fifth, so a low root's fifth is a
+    second witness of it."""
+    doubt = np.array([1 - note.confidence for note in notes])
+    for group in groups:
+        for root in (index for index in group if notes[index].midi < lowest):
+            doubt[root] *= doubt[[i for i in group if notes[i].midi == notes[root].midi + 7]].prod()
+    return 1 - doubt
 
 
 def _trust(

@@ -54,3 +54,9 @@ def test_a_capo_is_not_taken_for_a_tuning(capo):
 def test_a_given_tuning_is_kept():
     result = arrange(strummed(DROP_RIFF, tuning=TUNINGS["Drop D"]), tuning=TUNINGS["Drop C"])
     assert (result.tuning, result.part.tuning_detected) == (TUNINGS["Drop C"], False)
+
+
+def test_a_fifth_vouches_for_a_doubtful_low_root():
+    root, fifth, octave = (note(0, midi, confidence=0.8) for midi in (38, 45, 50))
+    assert arrange(performance([root, fifth, octave])).tuning == TUNINGS["Drop D"]
+    assert arrange(performance([root, octave, note(0, 57)])).tuning == STANDARD_TUNING
