@@ -16,10 +16,17 @@ _ENDS = rf"(?=\s*(?:$|[^\w\s#'’:%/-]|[-/:]\s|{_NEXT_WORD}\b))"
 _CAPO = capo_pattern(_ENDS)
 _NOTE = r"[A-G](?:[#b♯♭]|[\s-](?:sharp|flat))?"
 _STEP = r"(?:half|whole|full|1/2)[\s-](?:a\s)?step"
+_UKE = r"(?:uk[ue]lele|uke)\b"
+_BUILD = r"(?:(?:5|five)[\s-]?string\sbass|(?:7|seven)[\s-]?string\sguitar|baritone\sguitar)\b"
+# Alone, "the low G" is as likely to be a note, and "5 string" a string.
+_OWN_NAME = r"(?:(?:low|high)[\s-]?G|(?:5|five|7|seven)[\s-]?string)\b(?![#♯♭])"
 _TUNING = re.compile(
     rf"\b(?:(?:double\s)?drop(?:ped)?[\s-]?(?!a\b){_NOTE}(?![\w#'’])(?!\s(?:maj|min|chord))"
     rf"|drop[\s-]?a{_ENDS}|open\s{_NOTE}(?=\stuning)|(?<=\bin\s)open\s{_NOTE}{_ENDS}"
     rf"|^open\s{_NOTE}$|(?!a\s){_NOTE}\sstandard\b|standard(?=\stuning)|dadgad\b"
+    rf"|(?:low|high)[\s-]?G\s{_UKE}|baritone\s{_UKE}|{_BUILD}|{_OWN_NAME}(?=\stuning)"
+    rf"|(?:^|(?<=\bin\s)|(?<=it's\s)|(?<=tuned\sto\s)|(?<=tuning:\s)|(?<=uke\s)"
+    rf"|(?<=lele\s)|(?<=uke\swith\sa\s)|(?<=lele\swith\sa\s)){_OWN_NAME}{_ENDS}"
     # Without such a word, a step down is as likely to be the tune's.
     rf"|(?:^|(?<=tuned\s)|(?<=tuned\sa\s)|(?<=\bin\s)|(?<=it's\s)|(?<=\d\s)){_STEP}\sdown{_ENDS}"
     rf"|{_STEP}\sdown(?=\stuning)|(?<=tuned\s)down\s(?:a\s)?{_STEP}"

@@ -20,6 +20,12 @@ from tabbot.inference.music.tuning import choose_setup, tuning_name
         ("tuning: D A D G B E", "Drop D", None),
         ("capo2 drop-d", "Drop D", 2),
         ("drop a", "Drop A", None),
+        ("<@123> low G", "Low G", None),
+        ("my ukulele with a low G, capo 2", "Low G", 2),
+        ("first song on my low-g uke!", "Low G", None),
+        ("on a baritone uke", "Baritone", None),
+        ("new 5-string bass", "Five-string", None),
+        ("7 string", "Seven-string", None),
         ("capo 4 this time", None, 4),
         ("my new riff, capo 7 🎸", None, 7),
     ],
@@ -27,7 +33,7 @@ from tabbot.inference.music.tuning import choose_setup, tuning_name
 def test_what_a_message_says_of_its_take_is_read(text, tuning, capo):
     said = with_caption(TabOptions(), text)
     setup = choose_setup(None, said.tuning)
-    assert (setup and tuning_name(setup.tuning), said.capo) == (tuning, capo)
+    assert (setup and tuning_name(setup.tuning, setup.instrument), said.capo) == (tuning, capo)
 
 
 @pytest.mark.parametrize(
@@ -38,6 +44,10 @@ def test_what_a_message_says_of_its_take_is_read(text, tuning, capo):
         "sorry, I drop a beat in bar 3",
         "the bass drop b4 the chorus",
         "open a window",
+        "it ends on the low G",
+        "my high G is sharp",
+        "low G to high E",
+        "I broke the 5 string",
         "it starts on the open D string",
         "switching from G to an open D chord",
         "a standard blues",
