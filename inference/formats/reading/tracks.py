@@ -12,6 +12,7 @@ _NAMES = {
     Instrument.GUITAR: re.compile(r"g[u]?it|gtr|chitarra", re.IGNORECASE),
 }
 _PROGRAMS = {Instrument.GUITAR: range(24, 32), Instrument.BASS: range(32, 40)}
+_SHOWN_FIRST = (Instrument.GUITAR, Instrument.UKULELE, Instrument.BASS)
 
 
 def first_tracks(tracks: Sequence[Track]) -> dict[Instrument, Track]:
@@ -26,7 +27,7 @@ def first_tracks(tracks: Sequence[Track]) -> dict[Instrument, Track]:
             fitting = (one for one in Instrument if one.can_be_tuned_to(track.tuning or ()))
             if track.tuning or not found:
                 found.setdefault(next(fitting, Instrument.GUITAR), track)
-    return {instrument: found[instrument] for instrument in Instrument if instrument in found}
+    return dict(sorted(found.items(), key=lambda pair: _SHOWN_FIRST.index(pair[0])))
 
 
 def tuning_for(instrument: Instrument, lowest: int) -> Tuning:

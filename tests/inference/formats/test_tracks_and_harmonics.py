@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 
 import guitarpro
 import mido
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -12,7 +13,8 @@ from tabbot.inference import corrections
 from tabbot.inference.formats import Format, export
 from tabbot.inference.music.performance import HeardPart, Note, Technique
 from tabbot.inference.notation import build_tracks
-from tests.inference.test_instruments import BASS, BASS_LINE, GUITAR, arranged, line
+from tabbot.inference.pipeline import transcribe
+from tests.inference.test_instruments import BASS, BASS_LINE, GUITAR, UKULELE, arranged, line
 
 HARMONIC = frozenset({Technique.HARMONIC})
 CHIMES = [52, 67, 76, 59, 69, 83, 88]
@@ -95,3 +97,9 @@ def test_tracks_share_their_bars(guitar, bass):
     for one, other in zip(first.bars, second.bars, strict=True):
         assert (one.number, one.ticks, one.start) == (other.number, other.ticks, other.start)
         assert {sum(column.ticks for column in bar.columns) for bar in (one, other)} == {one.ticks}
+
+
+@pytest.mark.parametrize("format", [Format.GP5, Format.MUSICXML, Format.MIDI])
+def test_a_ukulele_over_a_bass_reopens_on_the_ukulele(format):
+    take = arranged(line(UKULELE, [60, 64, 67, 69]), BASS_LINE)
+    assert transcribe(export(take, format)).instruments == (UKULELE, BASS)
