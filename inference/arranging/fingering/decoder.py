@@ -119,12 +119,13 @@ def _on_strings(
     evidence = evidence_scores(notes, count) if evident else np.zeros(frets.shape)
     model = hand_model(part.instrument, notes, grouped, evidence)
     required = _pinned(given, count) - _bend_costs(notes, frets)
-    chosen = _decode(grouped, model.evidence_weight * evidence + required, model.weights)
+    scores = model.evidence_weight * evidence + required
+    chosen = _decode(grouped, scores, model.weights, vote=np.ptp(evidence) > 0)
     chosen = unified(grouped, chosen, evidence + required)
     if hints:
         scores = _hinted(grouped, frets, chosen, hints, _open_bends(notes, frets))
         scores[fixed] = _pinned(given[fixed], count)
-        chosen = _decode(grouped, scores, model.weights)
+        chosen = _decode(grouped, scores, model.weights, vote=True)
     return placed(notes, groups, chosen.tolist(), grouped.open_pitches)
 
 
@@ -153,13 +154,16 @@ def _pinned(chosen: np.ndarray, count: int) -> np.ndarray:
     return _PINNED * (chosen[:, None] == np.arange(count))
 
 
-def _decode(grouped: NoteGroups, scores: np.ndarray, weights: Weights) -> np.ndarray:
-    """Each note's string, or SILENT. A second pass makes the repeats of the first agree."""
+def _decode(grouped: NoteGroups, scores: np.ndarray, weights: Weights, *, vote: bool) -> np.ndarray:
+    """Each note's string, or SILENT. With a `vote`, a first pass pools what the repeats say."""
     lattice = build_lattice(grouped, scores, weights)
     emission = lattice.emission(scores)
-    states = state_probabilities(lattice.forward(emission), lattice.backward(emission), emission)
-    agreed = agreed_strings(grouped, lattice.string_probabilities(states, len(scores)))
-    path = lattice.best_path(lattice.emission(scores + _REPEAT_WEIGHT * agreed))
+    if vote:
+        forward, backward = lattice.forward(emission), lattice.backward(emission)
+        states = state_probabilities(forward, backward, emission)
+        agreed = agreed_strings(grouped, lattice.string_probabilities(states, len(scores)))
+        emission = lattice.emission(scores + _REPEAT_WEIGHT * agreed)
+    path = lattice.best_path(emission)
 
     notes = lattice.notes[:, np.arange(len(path)), path]
     chosen = np.full(len(scores), SILENT)

@@ -4,6 +4,7 @@ import numpy as np
 
 from tabbot.inference.arranging.fingering.candidates import SILENT
 from tabbot.inference.arranging.fingering.groups import NO_ROOT, NoteGroups, padded
+from tabbot.inference.arranging.fingering.ringing import out_of_reach, ringing_pitches
 from tabbot.inference.arranging.fingering.shape_index import shape_index
 from tabbot.inference.music.constants import HIGHEST_FRET
 
@@ -13,6 +14,7 @@ Features = dict[str, tuple[np.ndarray, ...]]  # the arrays of one table broadcas
 POSITIONS = np.arange(1, 20, dtype=np.int8)  # frets that the index finger can be over
 _GAPS = (0.14, 0.25, 0.5, 1.2)  # seconds from one group to the next
 PACES = 2 * (len(_GAPS) + 1)
+_LEAP = 3  # frets along one string, which the next string would spare
 _RINGS_ON = 0.06  # seconds
 FITTED_STRINGS = 6  # the tables are fitted on a guitar
 
@@ -22,16 +24,19 @@ TABLES: dict[str, tuple[int, ...]] = {
     "fret": (FITTED_STRINGS, HIGHEST_FRET + 2),  # summed over strings: each fret, then silence
     "stretch": (FITTED_STRINGS, 6),  # notes, frets spanned
     "open": (3, 4),  # notes, open strings
+    "crossed": (2,),  # whether a string sounds below the one before it
     "slant": (FITTED_STRINGS - 1, 12),  # summed over neighbouring strings: pair, fret difference
     "shape": (FITTED_STRINGS, 3),  # notes, kind of standard shape that holds them
     "chord_shape": (FITTED_STRINGS, 3),  # the same among shapes on the root of the chord in force
     # a fingering under the hand
     "position": (3, len(POSITIONS)),  # no open string, some or only open strings; position
     "fingers": (2, 8, 8),  # single or not; lowest and highest fret, counted from the position
+    "ringing": (4, 3),  # notes; sides, before and after, with a broken chord's note out of reach
     # one fingering after another
     "held": (2, 4, 4),  # quick or not, strings that keep their fret, strings that change it
     "crossing": (3, 2, 11),  # pace, line or chords, strings crossed
     "step": (2, 2, 15),  # quick or not, same string or not, frets moved in a line
+    "leap": (2, 3),  # line or chords, strings whose fret changes by three or more
     "damped": (2, 2),  # the last note rings on or not, its string is struck again or not
     # one position after another
     "shift": (PACES, 10),  # pace, frets moved
@@ -60,10 +65,12 @@ def fingering_features(grouped: NoteGroups) -> tuple[Features, Features, Feature
     root = grouped.root[found.group]
     both_stopped = (frets[1:] > 0) & (frets[:-1] > 0)
     slant = np.where(both_stopped, frets[1:] - frets[:-1] + 6, 0)
+    crossed = (np.maximum.accumulate(found.member) > found.member) & (frets != SILENT)
     whole: Features = {
         "strings": (_string_set(frets),),
         "stretch": (extra_notes, found.highest - found.lowest),
         "open": (np.minimum(extra_notes, 2), np.minimum((frets == 0).sum(axis=0), 3)),
+        "crossed": (crossed.any(axis=0) * 1,),
         "shape": (extra_notes, index.kind(shapes)),
         "chord_shape": (
             extra_notes * (root != NO_ROOT),
@@ -83,8 +90,14 @@ def position_features(grouped: NoteGroups, kept: np.ndarray) -> Features:
     # No stopped shape has its lowest fret at 7 and its highest at 0: that cell is for open strings.
     first = np.where(stopped, np.clip(lowest - POSITIONS + 2, 0, 7), 7)
     last = np.clip(highest - POSITIONS + 2, 0, 7) * stopped
-    chord = (grouped.sizes > 1).astype(int)[:, None, None]
-    return {"position": (opens, POSITIONS - 1), "fingers": (chord, first, last)}
+    extra_notes = np.minimum(grouped.sizes - 1, 3)[:, None, None]
+    beyond = out_of_reach(grouped.open_pitches, len(POSITIONS))[_string_set(found.frets)[kept]]
+    before, after = (beyond & side[:, None, None] != 0 for side in ringing_pitches(grouped))
+    return {
+        "position": (opens, POSITIONS - 1),
+        "fingers": (np.minimum(extra_notes, 1), first, last),
+        "ringing": (extra_notes, np.add(before, after, dtype=np.int8)),
+    }
 
 
 def change_features(grouped: NoteGroups, kept: np.ndarray) -> Features:
@@ -95,6 +108,7 @@ def change_features(grouped: NoteGroups, kept: np.ndarray) -> Features:
     before, after = np.s_[..., :-1, :, None], np.s_[..., 1:, None, :]
     shared = shared_strings(grouped, kept)
     same = ((frets[before] == frets[after]) & played[before]).sum(axis=0, dtype=np.uint8)
+    leaps = (np.abs(frets[before] - frets[after]) >= _LEAP) & played[before] & played[after]
     bass, highest = played.argmax(axis=0), found.highest[kept]
 
     gaps = np.diff(grouped.times)[:, None, None]
@@ -111,6 +125,7 @@ def change_features(grouped: NoteGroups, kept: np.ndarray) -> Features:
         "held": (quick, np.minimum(same, 3), np.minimum(shared - same, 3)),
         "crossing": (np.digitize(gaps, _GAPS[::2]), line * 1, crossed + 5),
         "step": (quick, restruck, step),
+        "leap": (line * 1, np.minimum(leaps.sum(axis=0, dtype=np.uint8), 2)),
         "damped": (rings, restruck),
     }
 

@@ -28,7 +28,7 @@ _MOSTLY = 0.9
 _SOME_BENDS = 0.02  # of the notes
 _SHORTEST_LINE = 4  # notes
 _ARPEGGIO = 0.3  # of the notes ring on through the next one
-_OPEN_STRING_BONUS = 0.6  # the fitted guitarists avoid open strings more than most people do
+_OPEN_STRING_BONUS = 0.6  # the fitted guitarists avoid open chords more than most people do
 _LEAD_EVIDENCE_WEIGHT = 0.6  # a lead tone misleads the network, and alike on note after note
 # Among open chords, one that sounds higher up the neck is mostly an unfamiliar guitar's tone.
 _OPEN_EVIDENCE_WEIGHT = 0.25
@@ -51,20 +51,25 @@ class _Method:
     stopping: float  # of any note that is not an open string
     shift: float  # of any shift, before its distance
     little_finger: float = 0.0  # of reaching the fourth fret under the hand
-    drone: float = 0.0  # of a single note on a re-entrant string, which is kept for chords
+    ringing: float = 0.0  # of leaving a broken chord's other notes out of reach
+    drone: float = 0.0  # of one or two notes that use a re-entrant string, which is kept for chords
 
 
 _METHODS = {
-    Instrument.GUITAR: _Method(height=0.14, stopping=0.7, shift=3.0),
+    Instrument.GUITAR: _Method(
+        height=0.14, stopping=0.7, shift=3.0, little_finger=0.4, ringing=0.8
+    ),
     # Long frets: the hand covers three with fingers 1, 2 and 4, keeps its place, and takes a
     # stopped note within reach over an open one, since it can damp it.
-    Instrument.BASS: _Method(height=0.08, stopping=-0.6, shift=4.0, little_finger=0.4),
+    Instrument.BASS: _Method(height=0.08, stopping=-0.8, shift=4.0, little_finger=0.4),
     Instrument.UKULELE: _Method(height=0.2, stopping=0.7, shift=2.5, drone=2.0),
 }
-_SHIFT_A_FRET = 0.4
-_LEAP_ALONG_A_STRING = 1.5  # three frets or more, which the next string would spare
+_SHIFT_A_FRET = 0.5
+_SHIFT_TO_A_CHORD = 0.6  # of the cost: the fingers are lifted for it anyway
+_LEAPS = np.array([[0, 0.5, 1], [0, 1, 1]])  # along a string: among chords, and in a line
+_CROSSED = 1.5  # a chord whose pitches do not rise from string to string
 _WIDE_GRIP = np.array([0, 0, 0, 0.5, 1.5, 2])  # by frets spanned
-_ABOVE_THE_BODY = 0.2  # for each fret past the twelfth
+_NEAR_THE_BODY = 0.3  # for each fret past the ninth, on any string but the first
 
 
 def hand_model(
@@ -125,8 +130,8 @@ def _is_lead(grouped: NoteGroups) -> bool:
 @cache
 def _fitted(model: str, count: int) -> Weights:
     weights = _for_strings(shipped_weights()[model], count)
-    weights["fret"][:, 0] += _OPEN_STRING_BONUS
-    return weights
+    in_chords = np.outer([0, 1, 1], range(TABLES["open"][1]))
+    return weights | {"open": weights["open"] + _OPEN_STRING_BONUS * in_chords}
 
 
 @cache
@@ -134,16 +139,19 @@ def _taught(instrument: Instrument, count: int, *, re_entrant: bool) -> Weights:
     method, weights = _METHODS[instrument], position_weights()
     frets, moved = np.arange(TABLES["fret"][1] - 1), np.arange(TABLES["shift"][1])
     weights["fret"][:, :-1] -= method.height * frets + method.stopping * (frets > 0)
-    weights["fret"][:-1, :-1] -= _ABOVE_THE_BODY * np.maximum(frets - 12, 0)
+    weights["fret"][:-1, :-1] -= _NEAR_THE_BODY * np.maximum(frets - 9, 0)
     weights["shift"] -= method.shift * (moved > 0) + _SHIFT_A_FRET * moved
-    weights["step"][:, 1, :-1] -= _LEAP_ALONG_A_STRING * (np.abs(np.arange(-7, 7)) >= 3)
+    weights["shift"][1::2] *= _SHIFT_TO_A_CHORD
+    weights["crossed"][1] -= _CROSSED * (not re_entrant)
+    weights["leap"] -= _LEAPS
+    weights["ringing"][:-1] -= method.ringing * np.arange(3)
     weights["stretch"] -= _WIDE_GRIP
     weights["fingers"][:, :, 5:] -= method.little_finger
     if instrument.plays_chords:  # which grips are familiar, and that ringing strings are left alone
         fitted = shipped_weights()["accompaniment"]
         weights |= {name: fitted[name] for name in ("shape", "chord_shape", "damped")}
     weights = _for_strings(weights, count)
-    weights["strings"][1] -= method.drone * re_entrant
+    weights["strings"][[1, *(1 + 2 ** np.arange(1, count))]] -= method.drone * re_entrant
     return weights
 
 

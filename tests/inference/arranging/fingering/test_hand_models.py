@@ -2,8 +2,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tabbot.inference.arranging.arrange import arrange
+from tabbot.inference.arranging.fingering.groups import group_notes
+from tabbot.inference.arranging.fingering.ringing import ringing_pitches
 from tabbot.inference.music.constants import STANDARD_TUNING
 from tabbot.inference.music.instrument import Instrument
 from tabbot.inference.music.performance import Technique
@@ -105,3 +109,20 @@ def test_a_seventh_note_that_no_hand_reaches_costs_the_chord_no_other():
         0,
         0,
     ]
+
+
+def test_a_broken_chord_written_in_short_notes_gets_a_string_for_each():
+    take = arrange(line([57, 60, 64, 69, 64, 60] * 4, step=0.3))
+    assert len({(played.midi, played.string) for played in take.notes}) == 4
+    assert len({played.string for played in take.notes}) == 4
+
+
+@given(st.lists(st.integers(40, 88), min_size=1, max_size=12))
+def test_what_rings_around_a_note_is_near_in_time_and_not_its_own_voice(pitches):
+    notes = line(pitches).notes
+    grouped = group_notes(notes, [[i] for i in range(len(notes))], (), STANDARD_TUNING, 0)
+    for side, masks in zip((-1, 1), ringing_pitches(grouped), strict=True):
+        for here, mask in enumerate(masks.tolist()):
+            near = pitches[here::side][:4]
+            apart = (m for n, m in enumerate(near) if all(abs(m - o) > 2 for o in near[:n]) and n)
+            assert mask == sum(1 << (midi - 40) for midi in apart)
