@@ -32,11 +32,15 @@ def adapted(
     notes = [_as_heard(note) for note in notes]
     strokes = [[notes[index] for index in group] for group in group_strums(notes)]
     revoicing = _needs_revoicing(strokes, part, neck)
+    is_riff = revoicing and part.instrument != Instrument.GUITAR and _is_riff(strokes)
     strums: list[Note] = []
     line: list[Note] = []
     starts = [span.start - _EARLY for span in chords]
     for index, stroke in enumerate(strokes):
         chord = chords[max(bisect_right(starts, stroke[0].onset) - 1, 0)].chord if chords else None
+        if is_riff and (_is_power_chord(stroke) or not chord or chord.quality == "5"):
+            line += sorted(stroke, key=attrgetter("midi"))[: 1 + part.instrument.plays_chords]
+            continue
         around = strokes[max(index - 1, 0) : index + 2]
         is_strum = revoicing and _is_strum(stroke, around, chord, part)
         voiced = _revoiced(stroke, chord, part) if is_strum else []
@@ -44,14 +48,14 @@ def adapted(
         line += () if voiced else stroke
 
     # Runs between strums follow their bass notes down.
-    usual = -1 if strums and line and not part.instrument.plays_chords else 0
+    usual = -1 if (strums or is_riff) and line and not part.instrument.plays_chords else 0
     octaves = min(_OCTAVES, key=lambda by: _outside(line, neck, by) + _FEW * (by != usual))
     if strums and part.instrument == Instrument.GUITAR:
         octaves = 0  # bass notes stay with their strums
     folded = sum(note.midi + 12 * octaves not in neck for note in line)
     moved = [replace(note, midi=_folded(note.midi + 12 * octaves, neck)) for note in line]
     written = sorted([*strums, *_without_unisons(moved)], key=attrgetter("onset", "midi"))
-    return tuple(written), Adaptation(octaves, folded, revoiced=bool(strums))
+    return tuple(written), Adaptation(octaves, folded, revoiced=bool(strums), thinned=is_riff)
 
 
 def _as_heard(note: Note) -> Note:
@@ -70,6 +74,17 @@ def _needs_revoicing(strokes: Sequence[Sequence[Note]], part: Part, neck: range)
         for stroke in strokes
     )
     return misfits > _FEW * len(strokes)
+
+
+def _is_riff(strokes: Sequence[Sequence[Note]]) -> bool:
+    """Power chords move faster than the chart's names, and are a tune: each keeps its own root."""
+    chords = [stroke for stroke in strokes if len(stroke) > 1]
+    return sum(map(_is_power_chord, chords)) > len(chords) / 2
+
+
+def _is_power_chord(stroke: Sequence[Note]) -> bool:
+    root = min(note.midi for note in stroke)
+    return {(note.midi - root) % 12 for note in stroke} == {0, 7}
 
 
 def _is_strum(

@@ -94,6 +94,8 @@ def instrument_remarks(transcription: Transcription) -> Iterator[str]:
 def _changes(transcription: Transcription) -> Iterator[str]:
     part = transcription.part
     made = part.adaptation
+    if made.thinned:
+        yield f"each power chord is its root{' and fifth' * part.instrument.plays_chords}"
     if made.revoiced and part.instrument == Instrument.GUITAR:
         yield "the strums take the usual shapes"
     elif made.revoiced and part.instrument.plays_chords:
@@ -102,7 +104,7 @@ def _changes(transcription: Transcription) -> Iterator[str]:
         yield "each chord is its bass note, in the lowest octave"
     if made.octaves:
         distance = "an octave" if abs(made.octaves) == 1 else f"{abs(made.octaves)} octaves"
-        subject = "single notes are" if made.revoiced else "it is"
+        subject = "single notes are" if made.revoiced and not made.thinned else "it is"
         yield f"{subject} {distance} {'higher' if made.octaves > 0 else 'lower'}"
     if made.folded:
         subject = "1 note changes" if made.folded == 1 else f"{made.folded} notes change"

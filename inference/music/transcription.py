@@ -74,6 +74,7 @@ class Adaptation:
     octaves: int = 0  # by which its lines moved
     folded: int = 0  # notes that moved by other octaves, to stay on the neck
     revoiced: bool = False  # strums became the instrument's own shapes, or their bass notes
+    thinned: bool = False  # a riff's power chords lost their doubled notes
 
 
 @dataclass(frozen=True, slots=True)

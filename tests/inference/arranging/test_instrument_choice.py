@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -147,3 +148,14 @@ def test_a_ukuleles_box_mutes_no_inner_string():
     played = replace(take, parts=(replace(take.part, notes=skipping),))
     shapes = {shape.name: shape.frets for shape in build_score(played).shapes}
     assert None not in shapes["G"]
+
+
+@pytest.mark.parametrize(("instrument", "steps"), [(UKULELE, (24, 31)), (BASS, (-12,))])
+def test_a_power_chord_riff_keeps_its_tune_and_its_strings(instrument, steps):
+    riff = strums(GUITAR, GUITAR.usual_tuning, ["022xxx", "355xxx", "577xxx", "355xxx"])
+    take = arranged(riff, instrument=instrument)
+    roots = np.repeat([40, 43, 45, 43], 4)
+    assert pitches(take) == [root + step for root in roots for step in steps]
+    assert max(note.fret for note in take.notes) <= 7
+    assert instrument == BASS or {note.string for note in take.notes} == {1, 2}
+    assert "each power chord is its root" in remarks(take)
