@@ -14,7 +14,10 @@ from tabbot.inference.music.constants import SAMPLE_RATE
 from tabbot.training.datasets.guitarset import VALIDATION_TAKES, audio_path
 from tests.inference.audio.media import encode
 
-SHORT = "3 s clip, WAV"
+SHORT = "3 s of comping, WAV"
+SHORT_SOLO = "3 s of a solo, WAV"
+SHORT_STRUMS = "3 s of dense strumming, WAV"
+SHORT_BASS = "3 s of a bass, WAV"
 TYPICAL = "30 s of solo and comping, WAV"
 DENSE = "30 s of dense strumming, FLAC"
 VIDEO = "30 s phone video, MP4"
@@ -30,7 +33,7 @@ Clips = dict[str, Path]
 
 _DATA = Path(os.environ["TABBOT_DATA"]) if os.environ.get("TABBOT_DATA") else None
 _RATE = 44_100
-_COMPING, _SOLO = "05_Jazz3-137-Eb_comp", "05_Jazz3-137-Eb_solo"
+_COMPING, _SOLO, _STRUMS = "05_Jazz3-137-Eb_comp", "05_Jazz3-137-Eb_solo", "05_Rock1-130-A_comp"
 
 
 def make_clips(folder: Path, labels: Iterable[str]) -> Clips:
@@ -48,6 +51,13 @@ def make_clips(folder: Path, labels: Iterable[str]) -> Clips:
 
 def _take(name: str) -> np.ndarray:
     samples = decode(audio_path(_DATA, name) if _DATA else EXAMPLE).samples
+    return soxr.resample(samples, SAMPLE_RATE, _RATE)
+
+
+def _bass() -> np.ndarray:
+    if not _DATA:  # the example, an octave down
+        return _take(_SOLO).repeat(2)
+    samples = decode(_DATA / "eval/multitracks/rock/bass.ogg").samples
     return soxr.resample(samples, SAMPLE_RATE, _RATE)
 
 
@@ -95,8 +105,11 @@ _ENCODERS: dict[str, Callable[[np.ndarray], bytes]] = {
 }
 _RECIPES: dict[str, tuple[str, int, Callable[[], np.ndarray]]] = {
     SHORT: ("short.wav", 3, partial(_take, _COMPING)),
+    SHORT_SOLO: ("short-solo.wav", 3, partial(_take, _SOLO)),
+    SHORT_STRUMS: ("short-strums.wav", 3, partial(_take, _STRUMS)),
+    SHORT_BASS: ("short-bass.wav", 3, _bass),
     TYPICAL: ("typical.wav", 30, _solo_and_comping),
-    DENSE: ("dense.flac", 30, partial(_take, "05_Rock1-130-A_comp")),
+    DENSE: ("dense.flac", 30, partial(_take, _STRUMS)),
     VIDEO: ("video.mp4", 30, _solo_and_comping),
     MEDIUM: ("medium.mp3", 90, _medley),
     LONG: ("long.mp3", 900, _medley),

@@ -33,6 +33,9 @@ from benchmarks.clips import (
     LONG,
     MEDIUM,
     SHORT,
+    SHORT_BASS,
+    SHORT_SOLO,
+    SHORT_STRUMS,
     TYPICAL,
     VIDEO,
     Clips,
@@ -56,7 +59,8 @@ from tabbot.inference.formats.engraving.fretboard import fretboard_png
 Job = Callable[[], object]
 
 BESIDE_THE_PEER = (SHORT, TYPICAL, DENSE, VIDEO, MEDIUM, BAND)
-FURTHER_CLIPS = {SHORT: 100, TYPICAL: 15, DENSE: 15, VIDEO: 15, MEDIUM: 5, BAND: 2}
+SHORTS = (SHORT, SHORT_SOLO, SHORT_STRUMS, SHORT_BASS)
+FURTHER_CLIPS = dict.fromkeys(SHORTS, 100) | {TYPICAL: 15, DENSE: 15, VIDEO: 15, MEDIUM: 5, BAND: 2}
 READ_BARS = 200
 READ_FORMATS = ("gp5", "musicxml", "midi", "text")
 LICK = "-5-8-5-7-5-7-8-7-|"
@@ -100,11 +104,12 @@ def time_further_clips(clips: Clips, work: Path) -> None:
     def row(label: str) -> tuple[str, ...]:
         file, count = clips[label], FURTHER_CLIPS[label]
         added = (command([file] * (1 + count)) - command([file]) for _ in range(_repeats(label)))
-        return label, *_compared(median(added) / count, peer_seconds(work, file, _repeats(label)))
+        peer_repeats = max(count // 4, _repeats(label))  # a few short calls would be mostly noise
+        return label, *_compared(median(added) / count, peer_seconds(work, file, peer_repeats))
 
     print_table(
         ("Each further clip, to JSON", "tabbot", "Basic Pitch", "Speed-up"),
-        map(row, BESIDE_THE_PEER),
+        map(row, FURTHER_CLIPS),
     )
 
 
@@ -270,7 +275,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - set(SECTIONS):
         sys.exit(f"There is no section called {unknown.pop()}.")
-    labels = (*LONE, BAND_TYPICAL, BAND_MEDIUM, BAND, BAND_LONG)
+    labels = (*SHORTS, *LONE, BAND_TYPICAL, BAND_MEDIUM, BAND, BAND_LONG)
     skipped = (LONG, BAND_LONG) if arguments.skip_long else ()
     clips = _apart(make_clips, arguments.work, [label for label in labels if label not in skipped])
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})

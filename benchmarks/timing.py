@@ -26,7 +26,7 @@ def peak_megabytes(pid: int) -> float:
 
 
 def ms(seconds: float) -> str:
-    return f"{seconds * 1000:,.0f} ms"
+    return f"{seconds * 1000:,.{1 if seconds < 0.02 else 0}f} ms"
 
 
 def print_table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
