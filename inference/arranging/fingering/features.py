@@ -103,13 +103,14 @@ def position_features(grouped: NoteGroups, kept: np.ndarray) -> Features:
 def change_features(grouped: NoteGroups, kept: np.ndarray) -> Features:
     """(groups - 1, kept candidates before, kept candidates after)"""
     found = grouped.candidates
-    frets = found.frets[:, kept]
-    played = frets != SILENT
+    frets = found.frets.take(kept, axis=1)  # indexing would put the strings innermost
     before, after = np.s_[..., :-1, :, None], np.s_[..., 1:, None, :]
     shared = shared_strings(grouped, kept)
-    same = ((frets[before] == frets[after]) & played[before]).sum(axis=0, dtype=np.uint8)
-    leaps = (np.abs(frets[before] - frets[after]) >= _LEAP) & played[before] & played[after]
-    bass, highest = played.argmax(axis=0), found.highest[kept]
+    # Copied out, since broadcasting over so short an axis takes three times as long.
+    old, new = frets[before].repeat(kept.shape[1], -1), frets[after].repeat(kept.shape[1], -2)
+    same = ((old == new) & (old != SILENT)).sum(axis=0, dtype=np.uint8)
+    leaps = (np.abs(old - new) >= _LEAP) & (old != SILENT) & (new != SILENT)
+    bass, highest = (frets != SILENT).argmax(axis=0), found.highest[kept]
 
     gaps = np.diff(grouped.times)[:, None, None]
     quick = (gaps < _GAPS[1]).astype(int)

@@ -95,7 +95,8 @@ def string_evidence(notes: Sequence[Note], count: int = EVIDENCE_STRINGS) -> np.
 
     A model knows no seventh string and would hear it as the sixth, so it gets that one's evidence.
     """
-    evidence = np.array([note.string_evidence or _NO_EVIDENCE for note in notes])
+    rows = chain.from_iterable([note.string_evidence or _NO_EVIDENCE for note in notes])
+    evidence = np.fromiter(rows, float).reshape(-1, EVIDENCE_STRINGS)
     return evidence[:, np.minimum(np.arange(count), EVIDENCE_STRINGS - 1)[::-1]]
 
 

@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from io import BytesIO
-from itertools import accumulate, islice
+from itertools import accumulate, groupby, islice
 from math import ceil, inf
-from operator import itemgetter
+from numbers import Integral
+from operator import attrgetter, itemgetter
 from typing import Any
 
 import numpy as np
 from mido import MidiFile, tempo2bpm
+from mido.messages import checks
 
 from tabbot.inference.errors import TabFileError
 from tabbot.inference.formats.reading.sheet import (
@@ -30,6 +32,9 @@ from tabbot.inference.music.performance import Technique
 from tabbot.inference.music.score import TICKS_PER_QUARTER
 from tabbot.inference.music.song import Key, Metre
 from tabbot.inference.music.tuning import pitch_class
+
+# mido asks of every byte whether it is Integral, a quarter of its time. This is quicker.
+checks.Integral = (int, Integral)
 
 _DRUMS = 9
 _MOST_BENT = 6  # notes at once
@@ -78,10 +83,12 @@ def read(content: bytes) -> Sheet:
         bars = [SheetBar() for _ in headers]
         if timing == Timing.EXACT:
             _restore_lengths(voice)
-        for note in voice:
-            index = bisect_right(starts, note.start + 1e-6) - 1
-            note.start = max(note.start - starts[index], 0)
-            bars[index].notes.append(note)
+        for start, chord in groupby(voice, attrgetter("start")):
+            index = bisect_right(starts, start + 1e-6) - 1
+            in_bar, bar = max(start - starts[index], 0), bars[index].notes
+            for note in chord:
+                note.start = in_bar
+                bar.append(note)
         tracks.append(Track(bars, file.tracks[number].name, program))
     keys = [message.key for _, message in signs if message.type == "key_signature"]
     key = Key(pitch_class(keys[0]), keys[0].endswith("m")) if keys else None
