@@ -14,6 +14,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from benchmarks.bot_discord import TOKEN, LoopbackDiscord
 
+_INHERITED = ("PATH", "PYTHONPATH", "ORT_")
 _ON_LOOPBACK = """
 import functools, os, discord, discord.gateway, yarl, tabbot.cli.main
 url = os.environ["LOOPBACK"]
@@ -72,7 +73,7 @@ async def tabbot(
     environment = {
         **{f"TABBOT_{name.upper()}": str(value) for name, value in settings.items()},
         **dict.fromkeys(("HOME", "TMPDIR"), str(folder)),
-        **{name: value for name, value in os.environ.items() if name.startswith(("PATH", "ORT_"))},
+        **{name: value for name, value in os.environ.items() if name.startswith(_INHERITED)},
         "LOOPBACK": discord.url,
     }
     with (folder / "output.log").open("w") as log:
