@@ -31,6 +31,7 @@ _STAGES: dict[str, Callable[..., Any]] = {
     "hearing.chord_decoder.without_solos": _unchanged,
     "arranging.arrange.with_bends_held": _unchanged,
     "arranging.arrange.with_stiff_bends_slid": _unchanged,
+    "arranging.arrange.without_strays": _unchanged,
     "arranging.arrange.completed": _unchanged,
     "arranging.harmony.changes._part_that_settles_names": lambda _: None,
 }

@@ -8,6 +8,7 @@ from tabbot.inference.arranging.adaptation import adapted
 from tabbot.inference.arranging.edited import merged, with_pitches, with_strings
 from tabbot.inference.arranging.fingering.completion import completed
 from tabbot.inference.arranging.fingering.decoder import finger
+from tabbot.inference.arranging.fingering.strays import without_strays
 from tabbot.inference.arranging.fingering.sustain import with_bends_held
 from tabbot.inference.arranging.fingering.tuning_detection import detect_tuning
 from tabbot.inference.arranging.harmony import chord_changes, find_key, noticed_capo
@@ -132,7 +133,11 @@ def _settled(
     whole = heard
     if heard.instrument == Instrument.GUITAR:
         capo = noticed_capo(heard.notes, performance.chords, tuning)
-        whole = completed(heard, performance.chords, groups, with_capo(tuning, capo))
+        open_pitches = with_capo(tuning, capo)
+        clean = without_strays(heard, performance.chords, groups, open_pitches)
+        if len(clean.notes) < len(heard.notes):
+            groups = group_strums(clean.notes)
+        whole = completed(clean, performance.chords, groups, open_pitches)
         whole = replace(whole, capo=capo)
     if wanted.capo and not (wanted.tuning or heard.tuning):
         tuning = detect(capo=wanted.capo)

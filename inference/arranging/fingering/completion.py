@@ -59,7 +59,7 @@ def _missing(
 
     pitches = {note.midi for note in strum}
     around = strums[max(index - _NEIGHBOURS, 0) : index + _NEIGHBOURS + 1]
-    taught = _standard_shape(strum, _chord_at(chords, end + _RESTRIKE), tuning)
+    taught = _standard_shape(strum, chord_of(strum, chords), tuning)
     held = taught or max(
         (fuller for other in around if pitches <= (fuller := {note.midi for note in other})),
         key=len,
@@ -83,8 +83,8 @@ def _faint_onsets(part: HeardPart, start: float, end: float) -> dict[int, float]
     return {onset.midi: onset.confidence for onset in onsets[first:last]}
 
 
-def _chord_at(chords: Sequence[ChordSpan], time: float) -> Chord | None:
-    count = bisect_right(chords, time, key=lambda span: span.start)
+def chord_of(strum: Sequence[Note], chords: Sequence[ChordSpan]) -> Chord | None:
+    count = bisect_right(chords, strum[-1].onset + _RESTRIKE, key=lambda span: span.start)
     return chords[count - 1].chord if count else None
 
 
@@ -92,7 +92,7 @@ def _standard_shape(strum: Sequence[Note], chord: Chord | None, tuning: Tuning) 
     """The pitches of the chord's smallest shape that has the strum's notes on the strings heard."""
     fitting = (
         set(string_of)
-        for string_of in (_strings_by_pitch(chord, tuning) if chord else ())
+        for string_of in (strings_by_pitch(chord, tuning) if chord else ())
         if all(note.midi in string_of for note in strum)
         and fmean(_evidence_for(note, string_of[note.midi]) for note in strum) > _SAME_STRINGS
     )
@@ -104,7 +104,8 @@ def _evidence_for(note: Note, string: int) -> float:
 
 
 @lru_cache(maxsize=512)
-def _strings_by_pitch(chord: Chord, tuning: Tuning) -> list[dict[int, int]]:
+def strings_by_pitch(chord: Chord, tuning: Tuning) -> list[dict[int, int]]:
+    """For each of the chord's standard shapes, the string of each of its pitches."""
     return [
         {
             tuning[i] + fret: len(tuning) - i

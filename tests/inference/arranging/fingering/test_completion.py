@@ -4,7 +4,7 @@ from tabbot.inference.arranging.arrange import arrange
 from tabbot.inference.corrections import retune
 from tabbot.inference.music.performance import FaintOnset
 from tabbot.inference.music.tuning import TUNINGS
-from tests.inference.arranging.fingering.guitar import columns, frets, performance, strum
+from tests.inference.arranging.fingering.guitar import columns, frets, note, performance, strum
 
 
 def lone(shape, name, seconds):
@@ -36,3 +36,14 @@ def test_the_notes_do_not_depend_on_the_tuning_asked_for():
     plain = arrange(heard)
     for other in (arrange(heard, tuning=TUNINGS["Open G"]), retune(plain, capo=5)):
         assert [note.midi for note in other.notes] == [note.midi for note in plain.notes]
+
+
+def test_a_doubtful_note_that_drags_a_strum_up_the_neck_is_dropped():
+    def with_singer(midi, confidence):
+        notes = [*strum(0.1, "xx0232"), note(0.11, midi, confidence=confidence)]
+        return arrange(performance(notes, [(0, "D")]))
+
+    assert columns(with_singer(72, 0.7)) == [frets("xx0232")]
+    assert len(with_singer(72, 0.7).notes) == 4
+    assert len(with_singer(72, 0.95).notes) == 5
+    assert columns(with_singer(42, 0.7)) == [frets("2x0232")]
