@@ -85,7 +85,8 @@ def known_as(shape: Shape, score: Score) -> str:
         return f"sounds {sounding_name(shape.chord, score)}"
     shift = retuned_by(score.instrument, score.tuning)
     dropped = score.tuning[0] - score.instrument.standard_for(score.tuning)[0] - shift
-    if score.capo or not shift % 12 or (dropped % 12 and shape.frets[0] is not None):
+    familiar = first_fret(shape) == 1 and not (dropped % 12 and shape.frets[0] is not None)
+    if score.capo or not shift % 12 or not familiar:
         return ""
     return f"{chord_name(shape.chord.transposed(-shift), key_of(score).transposed(-shift))} shape"
 

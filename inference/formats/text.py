@@ -1,5 +1,6 @@
 """Plain text: the summary, the chord sheet and the whole tab as a file."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import median_high
 from textwrap import wrap
@@ -121,12 +122,13 @@ def _passage_lines(passage: Passage, cells: list[str], score: Score, width: int)
         return fitting(row[:half]) + fitting(row[half:])
 
     rows = [part for row in chart_rows(passage, score, _ACROSS) for part in fitting(row)]
-    columns = {
-        count: [max(len(cells[r[n]]) for r in rows if len(r) == count) for n in range(count)]
-        for count in set(map(len, rows))
-    }
-    for row in rows:
-        aligned = line(row, [max(room, 2) for room in columns[len(row)]])
+    counts = [*map(len, rows[:-1]), max(map(len, rows[-2:]))]  # the last may stop short
+    columns: defaultdict[tuple[int, int], int] = defaultdict(lambda: 2)
+    for row, count in zip(rows, counts, strict=True):
+        for place, index in enumerate(row):
+            columns[count, place] = max(columns[count, place], len(cells[index]))
+    for row, count in zip(rows, counts, strict=True):
+        aligned = line(row, [columns[count, place] for place in range(count)])
         text = aligned if len(aligned) <= width else line(row)
         first, *rest = wrap(text, width, subsequent_indent=" " * (gutter + 4))
         # As one row, so that a new tempo is never parted from its bars.
