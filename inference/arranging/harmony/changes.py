@@ -8,6 +8,7 @@ from operator import attrgetter
 
 from tabbot.inference.arranging.harmony.inversions import with_inversions
 from tabbot.inference.arranging.harmony.naming import missed_chords, named_by_its_notes, strokes_of
+from tabbot.inference.arranging.harmony.returns import named_alike
 from tabbot.inference.music.chord import ChordSpan
 from tabbot.inference.music.instrument import Instrument
 from tabbot.inference.music.performance import HeardPart, Performance
@@ -36,6 +37,8 @@ def chord_changes(
     spans = _merged(_bridge_short_gaps(spans))
     if not rhythm.free_time and len(rhythm.beats) > 1:
         spans = _merged(_on_beats(spans, rhythm))
+    if performance.ensemble:
+        spans = _merged(named_alike(spans))
     if alone and strokes and alone.instrument == Instrument.GUITAR:
         open_pitches = with_capo(alone.tuning or alone.instrument.usual_tuning, alone.capo)
         spans = _merged(with_inversions(spans, strokes, rhythm.downbeats, open_pitches))

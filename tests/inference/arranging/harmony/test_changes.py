@@ -9,6 +9,7 @@ from tabbot.inference.music.song import Key, Rhythm
 from tests.inference.arranging.fingering.guitar import performance, strum, strummed
 
 STEADY = Rhythm(120, tuple(beat / 2 for beat in range(16)), (0.0, 2.0, 4.0, 6.0))
+FREE = replace(STEADY, free_time=True, downbeats=())
 STRUMS = strummed("C=x32010 " * 4).notes
 
 
@@ -23,8 +24,7 @@ def test_changes_move_to_the_beat_and_flickers_go():
 
 
 def test_free_time_changes_stay_where_they_were_heard():
-    free = replace(STEADY, free_time=True, downbeats=())
-    assert changes(STRUMS, [(0, "C"), (1.8, "F")], free) == [(0, "C"), (1.8, "F")]
+    assert changes(STRUMS, [(0, "C"), (1.8, "F")], FREE) == [(0, "C"), (1.8, "F")]
 
 
 def test_one_short_strum_keeps_its_chord():
@@ -38,3 +38,9 @@ def test_the_chords_always_cover_the_take_once(heard):
     spans = chord_changes(played, STEADY)
     assert (spans[0].start, spans[-1].end) == (played.start, played.end)
     assert all(a.start < a.end == b.start and a.chord != b.chord for a, b in pairwise(spans))
+
+
+def test_a_bands_chord_keeps_one_name_where_the_progression_repeats():
+    heard = ["G", "Em7", "C", "G", "Em", "C", "G", "E5", "C", "G", "E", "C", "Em7", "A7"]
+    named = changes(STRUMS, [(n / 2, name) for n, name in enumerate(heard)], FREE)
+    assert [name for _, name in named if name[0] == "E"] == ["Em", "Em", "Em", "E", "Em7"]
