@@ -40,7 +40,10 @@ def fingers_for(frets: Frets) -> Frets | None:
     # Fingers that share a fret cannot also reach two frets above it.
     stretched = highest - lowest >= 2
     if len(presses) > FINGERS or stretched or (lowest, lowest) in (frets[:2], frets[-2:]):
-        presses = _with_barre(presses, frets, lowest)
+        barred = _with_barre(presses, frets, lowest)
+        under = frets[barred[0][1][0] : barred[0][1][-1]]
+        if len(presses) > FINGERS or None not in under:  # a barre would sound a muted string
+            presses = barred
     for fret in range(highest, lowest, -1):
         if len(presses) > FINGERS:
             presses = _with_barre(presses, frets, fret)

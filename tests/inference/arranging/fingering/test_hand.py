@@ -21,6 +21,7 @@ from tests.inference.arranging.fingering.guitar import frets
         ("xx3211", "xx3211"),
         ("x355xx", "x134xx"),
         ("x57777", "x13333"),
+        ("3x345x", "1x234x"),
         ("555xxx", "111xxx"),
     ],
 )
