@@ -70,16 +70,18 @@ def _showing(performance: Performance, choices: Choices, asked: Setup) -> Choice
     return replace(choices, shown=shown).with_part(wanted)
 
 
-def instrument_remarks(transcription: Transcription) -> Iterator[str]:
+def instrument_remarks(transcription: Transcription, *, tabbed: bool) -> Iterator[str]:
+    """What became of the notes is said only if they are `tabbed`."""
     if not transcription.parts:
         return
     instrument = transcription.part.instrument
     heard = transcription.performance.parts[transcription.choices.shown]
+    changes = "; ".join(_changes(transcription))
     if instrument != heard.instrument:
-        if changes := list(_changes(transcription)):
-            yield f"Arranged for {instrument} from the {heard.instrument}: {'; '.join(changes)}."
-    elif changes := list(_changes(transcription)):
-        yield f"In this key {'; '.join(changes)}."
+        if changes:
+            yield f"Arranged for {instrument} from the {heard.instrument}{f': {changes}' * tabbed}."
+    elif changes and tabbed:
+        yield f"In this key {changes}."
     elif not (heard.sure or transcription.choices.instrument_named):
         yield f"I am not sure that this is a {instrument}; set the instrument if it is not."
     for other in transcription.instruments:

@@ -119,13 +119,17 @@ def _score(
     bars, lengths = zip(*timed, strict=True)
     bars = tuple(with_doubts(bars, transcription))
     follows_player = transcription.choices.counting.tempo is None
-    remarks = (
-        *(written.remarks if written else ()),
-        *instrument_remarks(transcription),
-        *take_remarks(transcription, shortened=shortened),
-        *fingering_remarks(transcription),
-    )
+    of_fingering = fingering_remarks(transcription)
     of_tab_only = set(unplayable_remarks(transcription))
+    remarks, chart_remarks = (
+        (
+            *(written.remarks if written else ()),
+            *instrument_remarks(transcription, tabbed=tabbed),
+            *take_remarks(transcription, shortened=shortened, tabbed=tabbed),
+            *(remark for remark in of_fingering if tabbed or remark not in of_tab_only),
+        )
+        for tabbed in (True, False)
+    )
     span_shapes = tuple(shape_of_each_span(transcription))
     return Score(
         title=title,
@@ -147,7 +151,7 @@ def _score(
         shapes=tuple(dict.fromkeys(filter(None, span_shapes))),
         span_shapes=span_shapes,
         remarks=remarks,
-        chart_remarks=tuple(remark for remark in remarks if remark not in of_tab_only),
+        chart_remarks=chart_remarks,
         ensemble=transcription.performance.ensemble,
         steadiness=""
         if written

@@ -8,8 +8,8 @@ from tabbot.inference.notation.doubt import is_unreliable
 OUT_OF_TUNE = 15  # cents
 
 
-def take_remarks(transcription: Transcription, *, shortened: bool) -> Iterator[str]:
-    if is_unreliable(transcription):
+def take_remarks(transcription: Transcription, *, shortened: bool, tabbed: bool) -> Iterator[str]:
+    if tabbed and is_unreliable(transcription):
         yield "This recording was hard to hear, so check the whole tab by ear."
     cents = transcription.performance.cents
     if abs(cents) >= OUT_OF_TUNE:

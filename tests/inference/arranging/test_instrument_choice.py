@@ -30,6 +30,7 @@ def test_a_guitar_song_becomes_ukulele_chords_and_follows_a_renamed_one():
     take = arranged(SONG, instrument="ukulele")
     assert columns(take) == [frets(shape) for shape in SHAPES.values() for _ in range(4)]
     assert "ukulele chords" in remarks(take)
+    assert build_score(take).chart_remarks == ("Arranged for ukulele from the guitar.",)
     assert take.part == corrections.set_instrument(loads(dumps(arranged(SONG))), "ukulele").part
     assert take.part == arranged(SONG, tuning="GCEA").part
     assert columns(corrections.rename_chord(take, 1, "C7"))[0] == frets("0001")
