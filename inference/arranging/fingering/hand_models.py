@@ -34,7 +34,7 @@ _LEAD_EVIDENCE_WEIGHT = 0.6  # a lead tone misleads the network, and alike on no
 _OPEN_EVIDENCE_WEIGHT = 0.25
 # Log odds of open position. The sound is overruled only where they are high; without it, the
 # easier fingering has the benefit of the doubt.
-_PERHAPS_OPEN, _LIKELY_OPEN, _SURELY_OPEN = -2.0, 1.0, 1.8
+_PERHAPS_OPEN, _LIKELY_OPEN, _SURELY_OPEN = -2.0, 0.5, 1.5
 
 
 @dataclass(frozen=True, slots=True)
