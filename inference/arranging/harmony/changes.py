@@ -8,7 +8,7 @@ from operator import attrgetter
 
 from tabbot.inference.arranging.harmony.inversions import with_inversions
 from tabbot.inference.arranging.harmony.naming import missed_chords, named_by_its_notes, strokes_of
-from tabbot.inference.arranging.harmony.returns import named_alike
+from tabbot.inference.arranging.harmony.returns import named_alike, timed_alike
 from tabbot.inference.music.chord import ChordSpan
 from tabbot.inference.music.instrument import Instrument
 from tabbot.inference.music.performance import HeardPart, Performance
@@ -35,8 +35,8 @@ def chord_changes(
         spans = _overlaid(spans, list(missed_chords(spans, strokes)))
         spans = _merged(named_by_its_notes(span, strokes) for span in spans)
     spans = _merged(_bridge_short_gaps(spans))
-    if not rhythm.free_time and len(rhythm.beats) > 1:
-        spans = _merged(_on_beats(spans, rhythm))
+    if spans and not rhythm.free_time and len(rhythm.beats) > 1:
+        spans = list(timed_alike(_merged(_on_beats(spans, rhythm)), rhythm))
     if performance.ensemble:
         spans = _merged(named_alike(spans))
     if alone and strokes and alone.instrument == Instrument.GUITAR:
@@ -73,8 +73,6 @@ def _bridge_short_gaps(spans: list[ChordSpan]) -> Iterable[ChordSpan]:
 
 
 def _on_beats(spans: list[ChordSpan], rhythm: Rhythm) -> Iterable[ChordSpan]:
-    if not spans:
-        return
     start, end = spans[0].start, spans[-1].end
     beats, period = rhythm.beats, 60 / rhythm.tempo
     pulls = dict.fromkeys(rhythm.downbeats, _BAR_LINE_PULL)

@@ -44,3 +44,8 @@ def test_a_bands_chord_keeps_one_name_where_the_progression_repeats():
     heard = ["G", "Em7", "C", "G", "Em", "C", "G", "E5", "C", "G", "E", "C", "Em7", "A7"]
     named = changes(STRUMS, [(n / 2, name) for n, name in enumerate(heard)], FREE)
     assert [name for _, name in named if name[0] == "E"] == ["Em", "Em", "Em", "E", "Em7"]
+
+
+def test_a_late_change_follows_its_returns_to_the_bar_line():
+    assert changes(STRUMS, [(0, "C"), (2, "G"), (4, "C"), (6.5, "G"), (7, "C")])[3] == (6, "G")
+    assert changes(STRUMS, [(0, "C"), (2, "F"), (4, "C"), (6.5, "G"), (7, "C")])[3] == (6.5, "G")
