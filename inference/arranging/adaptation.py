@@ -17,45 +17,69 @@ from tabbot.inference.music.tuning import with_capo
 
 _OCTAVES = (0, -1, 1, -2, 2, -3, 3)  # the smallest move first
 _LAST_USABLE_FRET = {Instrument.GUITAR: 22, Instrument.BASS: 20, Instrument.UKULELE: 15}
+_LAST_RIFF_FRET = 9  # the first at which a ukulele has a power chord on every root
+_LAST_BACKING_FRET = 5
+_BACKING = 0.75  # of the notes belong to the chord in force
 _FEW = 0.05  # of the notes or strokes: so few are mended singly, and do not move the rest
+_FIFTH = 7
 _STRUM = 3  # notes
 _EARLY = 0.1  # seconds by which a strum may start before its chord
 
 
 def adapted(
-    notes: Sequence[Note], part: Part, chords: Sequence[ChordSpan]
+    notes: Sequence[Note], part: Part, chords: Sequence[ChordSpan], *, borrowed: bool
 ) -> tuple[tuple[Note, ...], Adaptation]:
-    """The notes for `part`'s instrument, tuning and capo. What it can play as it is stays."""
-    top = max(part.tuning) + _LAST_USABLE_FRET[part.instrument]
-    lowest = min(part.tuning) + part.capo
-    neck = range(lowest, max(top, lowest + 11) + 1)
+    """The notes for `part`'s instrument, tuning and capo. What it can play as it is stays.
+
+    `borrowed` says that they were played on another instrument.
+    """
+    neck = _neck(part, _LAST_USABLE_FRET[part.instrument] - part.capo)
     notes = [_as_heard(note) for note in notes]
     strokes = [[notes[index] for index in group] for group in group_strums(notes)]
-    revoicing = _needs_revoicing(strokes, part, neck)
-    is_riff = revoicing and part.instrument != Instrument.GUITAR and _is_riff(strokes)
-    strums: list[Note] = []
-    line: list[Note] = []
     starts = [span.start - _EARLY for span in chords]
-    for index, stroke in enumerate(strokes):
-        chord = chords[max(bisect_right(starts, stroke[0].onset) - 1, 0)].chord if chords else None
-        if is_riff and (_is_power_chord(stroke) or not chord or chord.quality == "5"):
-            line += sorted(stroke, key=attrgetter("midi"))[: 1 + part.instrument.plays_chords]
-            continue
+    harmony = [
+        chords[max(bisect_right(starts, stroke[0].onset) - 1, 0)].chord if chords else None
+        for stroke in strokes
+    ]
+    revoicing = _needs_revoicing(strokes, part, neck)
+    # A tune must keep its shape, but what only backs one is kept under the hand.
+    free = borrowed and part.instrument != Instrument.GUITAR
+    is_riff = free and revoicing and _is_riff(strokes)
+    if is_riff:
+        neck = _neck(part, _LAST_RIFF_FRET)
+    elif free and (revoicing or _outside(notes, neck, 0) > _FEW) and _is_backing(strokes, harmony):
+        neck = _neck(part, _LAST_BACKING_FRET)
+
+    strums: list[Note] = []
+    line: list[list[Note]] = []  # the notes of each move together
+    for index, (stroke, chord) in enumerate(zip(strokes, harmony, strict=True)):
         around = strokes[max(index - 1, 0) : index + 2]
-        is_strum = revoicing and _is_strum(stroke, around, chord, part)
-        voiced = _revoiced(stroke, chord, part) if is_strum else []
-        strums += voiced
-        line += () if voiced else stroke
+        if is_riff and (_is_power_chord(stroke) or not chord or chord.quality == "5"):
+            line += _thinned(stroke, part.instrument)
+        elif revoicing and _is_strum(stroke, around, chord, part):
+            strums += _revoiced(stroke, chord, part)
+        else:
+            line += ([note] for note in stroke)
 
     # Runs between strums follow their bass notes down.
+    singles = [note for unit in line for note in unit]
     usual = -1 if (strums or is_riff) and line and not part.instrument.plays_chords else 0
-    octaves = min(_OCTAVES, key=lambda by: _outside(line, neck, by) + _FEW * (by != usual))
+    octaves = min(_OCTAVES, key=lambda by: _outside(singles, neck, by) + _FEW * (by != usual))
     if strums and part.instrument == Instrument.GUITAR:
         octaves = 0  # bass notes stay with their strums
-    folded = sum(note.midi + 12 * octaves not in neck for note in line)
-    moved = [replace(note, midi=_folded(note.midi + 12 * octaves, neck)) for note in line]
+    moved = [note for unit in line for note in _moved(unit, octaves, neck)]
+    folded = sum(
+        new.midi != old.midi + 12 * octaves for new, old in zip(moved, singles, strict=True)
+    )
     written = sorted([*strums, *_without_unisons(moved)], key=attrgetter("onset", "midi"))
     return tuple(written), Adaptation(octaves, folded, revoiced=bool(strums), thinned=is_riff)
+
+
+def _neck(part: Part, last_fret: int) -> range:
+    """The pitches up to a fret from the capo, and an octave of them at least."""
+    open_pitches = with_capo(part.tuning, part.capo)
+    lowest = min(open_pitches)
+    return range(lowest, max(max(open_pitches) + last_fret, lowest + 11) + 1)
 
 
 def _as_heard(note: Note) -> Note:
@@ -82,9 +106,32 @@ def _is_riff(strokes: Sequence[Sequence[Note]]) -> bool:
     return sum(map(_is_power_chord, chords)) > len(chords) / 2
 
 
+def _is_backing(strokes: Sequence[Sequence[Note]], harmony: Sequence[Chord | None]) -> bool:
+    in_chord = sum(
+        note.midi % 12 in chord.pitch_classes
+        for stroke, chord in zip(strokes, harmony, strict=True)
+        if chord
+        for note in stroke
+    )
+    return in_chord >= _BACKING * sum(map(len, strokes))
+
+
+def _thinned(stroke: Sequence[Note], instrument: Instrument) -> list[list[Note]]:
+    """The root, and on a ukulele the note above it. Only a fifth is tied to its root's octave."""
+    kept = sorted(stroke, key=attrgetter("midi"))[: 1 + instrument.plays_chords]
+    return [kept] if kept[-1].midi - kept[0].midi == _FIFTH else [[note] for note in kept]
+
+
+def _moved(notes: Sequence[Note], octaves: int, neck: range) -> list[Note]:
+    """By some octaves, or by the nearest number that keeps them all on the neck."""
+    lowest, width = notes[0].midi, notes[-1].midi - notes[0].midi
+    step = _folded(lowest + 12 * octaves, range(neck.start, neck.stop - width)) - lowest
+    return [replace(note, midi=note.midi + step) for note in notes]
+
+
 def _is_power_chord(stroke: Sequence[Note]) -> bool:
     root = min(note.midi for note in stroke)
-    return {(note.midi - root) % 12 for note in stroke} == {0, 7}
+    return {(note.midi - root) % 12 for note in stroke} == {0, _FIFTH}
 
 
 def _is_strum(

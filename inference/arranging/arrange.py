@@ -173,7 +173,7 @@ def _part(
     notes = with_pitches(heard.notes, inherited if arranged else refingered, choices.transpose)
     heard = replace(heard, notes=notes)
     if arranged or choices.transpose:
-        notes, adaptation = adapted(heard.notes, part, chords)
+        notes, adaptation = adapted(heard.notes, part, chords, borrowed=arranged)
         notes = with_pitches(notes, refingered if arranged else (), choices.transpose)
         heard, part = replace(heard, notes=notes), replace(part, adaptation=adaptation)
     edits = merged(inherited, wanted.edits) if inherited else wanted.edits

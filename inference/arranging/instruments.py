@@ -98,7 +98,7 @@ def _changes(transcription: Transcription) -> Iterator[str]:
     made = part.adaptation
     if made.thinned:
         yield f"each power chord is its root{' and fifth' * part.instrument.plays_chords}"
-    if made.revoiced and part.instrument == Instrument.GUITAR:
+    elif made.revoiced and part.instrument == Instrument.GUITAR:
         yield "the strums take the usual shapes"
     elif made.revoiced and part.instrument.plays_chords:
         yield f"strums are {part.instrument} chords, in its own octave"
@@ -110,7 +110,7 @@ def _changes(transcription: Transcription) -> Iterator[str]:
         yield f"{subject} {distance} {'higher' if made.octaves > 0 else 'lower'}"
     if made.folded:
         subject = "1 note changes" if made.folded == 1 else f"{made.folded} notes change"
-        yield f"{subject} octave to stay on the neck"
+        yield f"{subject} octave to stay within reach"
 
 
 def _heard(performance: Performance) -> list[Instrument]:

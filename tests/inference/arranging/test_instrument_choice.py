@@ -160,3 +160,11 @@ def test_a_power_chord_riff_keeps_its_tune_and_its_strings(instrument, steps):
     assert max(note.fret for note in take.notes) <= 7
     assert instrument == BASS or {note.string for note in take.notes} == {1, 2}
     assert "each power chord is its root" in remarks(take)
+
+
+@pytest.mark.parametrize("instrument", [UKULELE, BASS])
+def test_an_arpeggio_is_arranged_near_the_nut(instrument):
+    picked = [48, 64, 67, 72, 45, 64, 69, 72, 41, 65, 69, 72, 43, 62, 67, 71]
+    take = arranged(line(GUITAR, picked), instrument=instrument)
+    assert [midi % 12 for midi in pitches(take)] == [midi % 12 for midi in picked]
+    assert max(note.fret for note in take.notes) <= 7
