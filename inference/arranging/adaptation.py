@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from math import inf
 from operator import attrgetter
 from statistics import fmean
 
@@ -57,7 +58,8 @@ def adapted(
         if is_riff and (_is_power_chord(stroke) or not chord or chord.quality == "5"):
             line += _thinned(stroke, part.instrument)
         elif revoicing and _is_strum(stroke, around, chord, part):
-            strums += _revoiced(stroke, chord, part)
+            following = strokes[index + 1][0].onset if stroke is not strokes[-1] else inf
+            strums += _revoiced(stroke, chord, part, following)
         else:
             line += ([note] for note in stroke)
 
@@ -148,8 +150,8 @@ def _is_strum(
     return all(note.midi in strummed and note.midi % 12 in tones for note in stroke)
 
 
-def _revoiced(stroke: Sequence[Note], chord: Chord | None, part: Part) -> list[Note]:
-    """A strum as the instrument would play it."""
+def _revoiced(stroke: Sequence[Note], chord: Chord | None, part: Part, until: float) -> list[Note]:
+    """A strum as the instrument would play it. Left ringing, it would join the next notes."""
     open_pitches = with_capo(part.tuning, part.capo)
     first, bass = stroke[0], min(note.midi for note in stroke)
     if chord and part.instrument.plays_chords:
@@ -160,7 +162,7 @@ def _revoiced(stroke: Sequence[Note], chord: Chord | None, part: Part) -> list[N
     else:
         lowest_octave = range(open_pitches[0], open_pitches[0] + 12)
         pitches = [_folded(chord.lowest if chord else bass, lowest_octave)]
-    offset = max(note.offset for note in stroke)
+    offset = min(max(note.offset for note in stroke), max(until, first.onset + AT_ONCE))
     confidence = fmean(note.confidence for note in stroke)
     muted = first.techniques & {Technique.PALM_MUTE}
     return [Note(first.onset, offset, midi, confidence, techniques=muted) for midi in pitches]
