@@ -54,7 +54,7 @@ _USUAL = 3.0
 # Log odds for each unit of a cue. Counts are logarithmic: a repeat is not fresh evidence.
 _CUES = {
     "too low": -6.7,  # pitches under the lowest string
-    "misplaced": -3.2,  # notes heard on strings that are tuned above them
+    "misplaced": -4.5,  # notes heard on strings that are tuned above them
     "low string": 3.2,  # share of the notes that are the open low string
     "open strings": 0.7,  # share of the notes heard on open strings
     "unplayable": -2.9,  # chords beyond one hand
@@ -153,10 +153,11 @@ def _note_cues(
     is_open[..., 0] |= midi == lowest[:, None]
     surprise = -np.log(0.02 + 0.98 * np.einsum("tns,ns->tn", on_string, evidence))
     counts = np.bincount(midi, trust, _HIGHEST_MIDI + 1)
+    returns = np.bincount(midi)[midi]  # a pitch is misjudged alike each time that it comes
     share = np.log1p(trust.sum()) / max(trust.sum(), 1)
     return {
         "too low": (np.arange(len(counts)) < lowest[:, None]) @ np.log1p(counts),
-        "misplaced": np.log1p((surprise * on_the_neck) @ trust),
+        "misplaced": np.log1p((surprise * on_the_neck) @ (trust / np.sqrt(returns))),
         "low string": share * counts[lowest],
         "open strings": share * np.einsum("tns,ns->t", is_open, evidence * trust[:, None]),
     }
