@@ -119,9 +119,10 @@ def _is_backing(strokes: Sequence[Sequence[Note]], harmony: Sequence[Chord | Non
 
 
 def _thinned(stroke: Sequence[Note], instrument: Instrument) -> list[list[Note]]:
-    """The root, and on a ukulele the note above it. Only a fifth is tied to its root's octave."""
+    """The root, and on a ukulele the next other note. Only a fifth moves with its root."""
     kept = sorted(stroke, key=attrgetter("midi"))[: 1 + instrument.plays_chords]
-    return [kept] if kept[-1].midi - kept[0].midi == _FIFTH else [[note] for note in kept]
+    interval = kept[-1].midi - kept[0].midi
+    return [kept] if interval == _FIFTH else [[note] for note in kept[: 1 + bool(interval % 12)]]
 
 
 def _moved(notes: Sequence[Note], octaves: int, neck: range) -> list[Note]:

@@ -47,7 +47,7 @@ def timed_alike(spans: Sequence[ChordSpan], rhythm: Rhythm) -> Iterator[ChordSpa
 
 def _places(spans: Sequence[ChordSpan]) -> list[tuple[int | None, ...]]:
     """Each chord's bass note, between those of its neighbours."""
-    basses = [None, *(span.chord and span.chord.lowest for span in spans), None]
+    basses = [None, *(span.chord.lowest if span.chord else None for span in spans), None]
     return list(zip(basses, basses[1:], basses[2:], strict=False))
 
 
