@@ -36,19 +36,21 @@ def tremolo(song: Song) -> None:
 def legato_run(song: Song) -> None:
     """Scale runs and trills in which only the first note on each string is picked."""
     rng, box = song.rng, _any_box(song, 16)
-    pace = max(pick(rng, (0.5, 0.5, 1)), 0.08 / song.time(1))
-    picked_share, turns = pick(rng, (0, 0.1, 0.4, 1)), rng.uniform(0.1, 0.7)
+    pace = max(pick(rng, (0.5, 0.5, 1, 1)), 0.08 / song.time(1))
+    picked_share, turns = pick(rng, (0, 0, 0.1, 0.4, 1)), rng.uniform(0.1, 0.7)
     place, direction, before, slot = between(rng, 0, len(box) - 1), 1, None, 0.0
     while song.has_room(slot):
         if rng.random() < turns or not 0 <= place + direction < len(box):
             direction = -direction if 0 <= place - direction < len(box) else direction
         place += direction
+        if rng.random() < 0.2 and 0 <= place + direction < len(box):
+            place += direction
         length = pace * pick(rng, (1, 1, 1, 1, 1, 1, 2, 4))
         onset = song.time(slot) + rng.normal(0, 0.006)
         note = song.pluck(onset, song.time(slot + length) + 0.01, *box[place])
         same_string = before and before.string == note.string and could_be_slurred(before, note)
         if before and same_string and rng.random() >= picked_share:
-            note.marks, note.level = frozenset({Technique.LEGATO}), rng.uniform(-8, 0)
+            note.marks, note.level = frozenset({Technique.LEGATO}), rng.uniform(-7, 2)
             before.offset = note.onset
         before, slot = note, slot + length
 
@@ -79,20 +81,25 @@ def bends(song: Song) -> None:
 
 
 def harmonics(song: Song) -> None:
-    """Natural harmonics, among fretted notes of the same pitches so that only the sound tells."""
+    """Natural harmonics: across the strings at one fret, or here and there in a fretted line."""
     rng, slot, tuning = song.rng, 0, song.piece.tuning
-    share, ring = pick(rng, (0.3, 0.6, 1.0)), pick(rng, (1, 1, 3))
+    share, ring, box = pick(rng, (0.25, 0.5, 1, 1)), pick(rng, (1, 1, 3)), _any_box(song, 15)
+    interval, moves = pick(rng, _HARMONICS), pick(rng, (0.1, 0.2, 0.8))
+    string, lengths = between(rng, 1, len(tuning)), pick(rng, ((1, 2, 2, 4), (2,), (4,), (3, 6)))
     while song.has_room(slot):
-        length = pick(rng, (1, 2, 2, 4, 4))
+        length = pick(rng, lengths)
         onset, seconds = song.humanised(slot), song.time(slot + length) - song.time(slot)
         slot += length
-        string, interval = between(rng, 1, len(tuning)), pick(rng, _HARMONICS)
+        string = (string - 1 + pick(rng, (-1, -1, -1, 1, 1, 2, 3))) % len(tuning) + 1
+        interval = pick(rng, _HARMONICS) if rng.random() < moves else interval
         if rng.random() < share:
             note = song.pluck(onset, onset + seconds * ring, string, interval)
             note.marks = frozenset({Technique.HARMONIC})
-        else:
+        elif rng.random() < 0.4:  # the same pitch, so that only the sound tells
             frets = tuning[-string] + interval - tuning[-(other := between(rng, 1, string))]
-            song.pluck(onset, onset + seconds * ring, other, min(abs(frets), 22))
+            song.pluck(onset, onset + seconds, other, min(abs(frets), 22))
+        else:
+            song.pluck(onset, onset + seconds, *pick(rng, box))
 
 
 def _any_box(song: Song, highest: int) -> list[tuple[int, int]]:

@@ -6,7 +6,7 @@ from scipy import fft
 from tabbot.inference.music.constants import SAMPLE_RATE
 from tabbot.inference.music.measures import hertz_of
 from tabbot.inference.music.performance import SLURS, Technique
-from tabbot.training.synthesis.chance import Rng, log_uniform, pick_weighted
+from tabbot.training.synthesis.chance import Rng, log_uniform, pick, pick_weighted
 from tabbot.training.synthesis.corpus import Corpus, Kind
 from tabbot.training.synthesis.piece import Piece, PlayedNote
 from tabbot.training.synthesis.rendering.filters import (
@@ -27,7 +27,6 @@ _ATTACK_LEAD = 0.005  # annotated onsets trail the first sound by about this muc
 _CURVE_STEP = 32
 _HIGHEST_MUTED_SAMPLE = 78
 _SAMPLED_SHARE = {"guitar": 0.52, "bass": 0.7, "ukulele": 0.6}
-_TAP = np.exp(-np.arange(512, dtype=np.float32) / 100)
 
 
 def any_instrument(instrument: str, corpus: Corpus, rng: Rng) -> Guitar:
@@ -53,7 +52,7 @@ def render(
     string_cents = cents + rng.normal(0, log_uniform(rng, 2, 9), len(piece.tuning))
     release = log_uniform(rng, 0.015, 0.09)
     # How long the pick rests on a string before it strikes
-    palm, contact = Palm(rng), max(log_uniform(rng, 0.001, 0.07), 0.008)
+    palm, contact = Palm(rng), log_uniform(rng, 0.015, 0.09)
     hammered, muted = (_sampled(kind, corpus, rng) for kind in (Kind.HAMMER_ON, Kind.PALM_MUTE))
     pairs = piece.with_predecessors()
     successors = {id(before): note for before, note in pairs if before}
@@ -66,9 +65,9 @@ def render(
         end = note.offset + fade * 0.6
         if after and after.onset < end:
             # The pick stops the string just before it strikes; a slur leaves no gap.
-            fade = 0.012 if after.marks & SLURS else rng.uniform(0.008, 0.035)
-            rest = min(contact, (after.onset - note.onset) / 8) * rng.random() - 0.005
-            end = after.onset + (0.008 if after.marks & SLURS else -rest)
+            fade = log_uniform(rng, 0.008, 0.04)
+            rest = min(contact, (after.onset - note.onset) / 4) * rng.uniform(0.3, 1)
+            end = after.onset + (0.7 * fade if after.marks & SLURS else -rest)
         length = max(256, int(min(end - note.onset, _LONGEST_NOTE) * SAMPLE_RATE))
         midi = note.midi + (string_cents[note.string - 1] + rng.normal(0, 3)) / 100
         if Technique.HARMONIC in note.marks:
@@ -102,8 +101,8 @@ def _sound(
     guitar: Guitar,
     rng: Rng,
 ) -> np.ndarray:
-    # A slurred note starts past the attack that it does not have.
-    skip = int(log_uniform(rng, 0.015, 0.15) * SAMPLE_RATE) if note.marks & SLURS else 0
+    # A slurred note starts past the pick's attack, though a finger may make it just as bright.
+    skip = int(log_uniform(rng, 0.006, 0.12) * SAMPLE_RATE) if note.marks & SLURS else 0
     semitones = _pitch_curve(note, after, length, rng)
     if semitones is None:
         wave = guitar.tone(midi, note.string, fret, length + skip, note.level)[skip:]
@@ -114,8 +113,7 @@ def _sound(
     if skip:
         fade_out(wave[::-1], 0.006)
     if Technique.LEGATO in note.marks:  # the finger lands on the fret, or plucks as it leaves
-        tap = coloured_noise(rng, 512, rng.uniform(-1.2, -0.5), low=80) * _TAP
-        mix_in(wave, tap, 0, log_uniform(rng, 0.02, 0.4))
+        mix_in(wave, _thump(rng), 0, log_uniform(rng, 0.02, 0.8))
     return wave
 
 
@@ -127,11 +125,18 @@ def _harmonic(
     size = fft.next_fast_len(len(tone), real=True)
     partial = fft.rfftfreq(size, 1 / SAMPLE_RATE) / hertz_of(midi)
     kept = (np.abs(partial - np.rint(partial)) < 0.5 / 2 ** (interval / 12)) & (partial > 0.5)
-    gains = kept / np.maximum(partial, 1) ** rng.uniform(0, 1.5)
+    gains = kept / np.maximum(partial, 1) ** pick(rng, (0, rng.uniform(0, 2)))
     pure = fft.irfft(fft.rfft(tone, size) * gains.astype(np.float32), size)[: len(tone)]
     times = np.arange(len(tone), dtype=np.float32) / SAMPLE_RATE
-    leak = rng.uniform(0, 0.7) * np.exp(-times / log_uniform(rng, 0.005, 0.04))
-    return pure * (rng.uniform(0.35, 0.7) / attack_level(pure)) + (tone - pure) * leak
+    leak = pick(rng, (0, 1, 1)) * rng.random() * np.exp(-times / log_uniform(rng, 0.005, 0.05))
+    wave = pure * (rng.uniform(0.35, 0.7) / attack_level(pure)) + (tone - pure) * leak
+    mix_in(wave, _thump(rng), 0, log_uniform(rng, 0.01, 1))
+    return wave
+
+
+def _thump(rng: Rng) -> np.ndarray:
+    decay = np.exp(-np.arange(2048, dtype=np.float32) / log_uniform(rng, 80, 400))
+    return coloured_noise(rng, len(decay), rng.uniform(-1.6, -0.6), low=70) * decay
 
 
 def _pitch_curve(

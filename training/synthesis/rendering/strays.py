@@ -10,7 +10,8 @@ from tabbot.training.synthesis.rendering.filters import fade_out, gain_of, mix_i
 from tabbot.training.synthesis.rendering.sampled import Guitar
 
 _MOST_STRAYS = 12
-_UNPICKED = int(0.06 * SAMPLE_RATE)  # a stray string has no pick's attack
+_UNPICKED = int(0.06 * SAMPLE_RATE)  # a stray string has no pick's attack,
+_BRUSHED = -23  # unless it is so many dB down that nobody would mean it
 
 
 def add_strays(track: np.ndarray, piece: Piece, guitar: Guitar, rng: Rng, corpus: Corpus) -> None:
@@ -65,7 +66,8 @@ def _ring(
     length = int(min(seconds, min(needed, default=np.inf) - time) * SAMPLE_RATE)
     if length > 1024:
         midi = piece.tuning[-string] + fret
-        wave = guitar.tone(midi, string, fret, length + _UNPICKED, -12)[_UNPICKED:]
+        skip = _UNPICKED if level > _BRUSHED or rng.random() < 0.4 else 0
+        wave = guitar.tone(midi, string, fret, length + skip, -12)[skip:]
         fade_out(fade_out(wave, 0.03)[::-1], log_uniform(rng, 0.004, 0.05))
         mix_in(track, wave, time, gain_of(level))
 
