@@ -25,6 +25,7 @@ def _unchanged(first: Any, *_: Any) -> Any:
 # The function that is taken out, by the module that calls it, and what stands in for it
 _STAGES: dict[str, Callable[..., Any]] = {
     "hearing.multitask.cents_off": lambda _: 0.0,
+    "hearing.onsets.rescored": lambda _frames, _pitches, odds: odds,
     "hearing.multitask._is_playing": lambda notes, *_: bool(notes),
     "hearing.stiffness.measure": lambda *_: None,
     "hearing.chord_decoder.accompaniment_cue": lambda times, _: np.zeros(len(times)),

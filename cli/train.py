@@ -243,6 +243,22 @@ def stiffness(corpus: CorpusFile = _CORPUS, output: Path = Path("runs/stiffness.
 
 
 @app.command()
+def rescoring(
+    model: Annotated[Path | None, Argument(help="An ONNX file; the bundled model if none.")] = None,
+    corpus: CorpusFile = _CORPUS,
+    output: Path = Path("runs/rescoring.json"),
+    takes: Annotated[int, Option(min=1, help="How many to render.")] = 300,
+) -> None:
+    """Fit how far the rest of a take counts for or against a doubtful onset."""
+    from tabbot.inference.hearing.model import load_model
+    from tabbot.training.networks.rescoring import fit_rescoring
+    from tabbot.training.synthesis.corpus import load_corpus
+
+    output.parent.mkdir(parents=True, exist_ok=True)
+    fit_rescoring(load_model(model), load_corpus(corpus), output, takes)
+
+
+@app.command()
 def example(output: Path = EXAMPLE) -> None:
     """Render the bundled example recording."""
     from tabbot.training.synthesis.example import write_example

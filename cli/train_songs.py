@@ -1,4 +1,4 @@
-"""The `tabbot-train` commands for the two networks that hear whole songs."""
+"""The `tabbot-train` commands for the networks that hear whole songs."""
 
 import os
 from pathlib import Path
@@ -17,6 +17,7 @@ app = typer.Typer()
 
 RunFolder = Annotated[Path, Option(help="The folder for examples, checkpoints and the model.")]
 CorpusFile = Annotated[Path, Option(help="The file that `prepare` writes.")]
+StemsFolder = Annotated[Path, Option(help="The folder for the rendered stems.")]
 SoundFonts = Annotated[
     list[Path] | None,
     Option(exists=True, help="A General MIDI SoundFont for the band to play on; repeatable."),
@@ -53,9 +54,10 @@ def song(
 @app.command()
 def separation(
     run: RunFolder = Path("runs/separation"),
+    stems: StemsFolder = Path("runs/stems"),
     corpus: CorpusFile = Path("corpus.zip"),
     soundfont: SoundFonts = None,
-    hours: Hours = 3,
+    hours: Hours = 6,
     steps: Steps = 8000,
     seed: Annotated[int, Option(min=0)] = 0,
     start_from: StartFrom = None,
@@ -63,14 +65,45 @@ def separation(
 ) -> None:
     """Train and export the network that separates the guitar and the bass. It resumes."""
     os.environ["KERAS_BACKEND"] = "tensorflow"
-    from tabbot.training.networks.separation import stems, train
+    from tabbot.training.networks.separation import train
 
-    if not (run / "stems.npy").exists():
-        stems.render_stems(_orchestra(corpus, soundfont), run / "stems.npy", hours, seed)
+    _render_stems(stems, corpus, soundfont, hours, seed)
     state = _resumed(run, Recipe(steps=steps, seed=seed, width=64, batch=6, learning_rate=2e-3))
     if state.progress < 1:
-        train.train(state, run, run / "stems.npy", start_from=start_from, bfloat16=bfloat16)
+        train.train(state, run, stems, start_from=start_from, bfloat16=bfloat16)
     _report(train.export_network(run))
+
+
+@app.command()
+def bass(
+    run: RunFolder = Path("runs/bass"),
+    stems: StemsFolder = Path("runs/stems"),
+    corpus: CorpusFile = Path("corpus.zip"),
+    soundfont: SoundFonts = None,
+    hours: Hours = 6,
+    steps: Steps = 12_000,
+    seed: Annotated[int, Option(min=0)] = 0,
+    start_from: StartFrom = None,
+    bfloat16: Bfloat16 = False,
+) -> None:
+    """Train and export the network that hears the bass line in a mix. It resumes."""
+    os.environ["KERAS_BACKEND"] = "tensorflow"
+    from tabbot.training.networks.bass import train
+
+    _render_stems(stems, corpus, soundfont, hours, seed)
+    state = _resumed(run, Recipe(steps=steps, seed=seed, width=40, batch=8, learning_rate=3e-3))
+    if state.progress < 1:
+        train.train(state, run, stems, start_from=start_from, bfloat16=bfloat16)
+    _report(train.export_network(run))
+
+
+def _render_stems(
+    folder: Path, corpus: Path, soundfonts: list[Path] | None, hours: float, seed: int
+) -> None:
+    from tabbot.training.synthesis.bands.stems import has_stems, render_stems
+
+    if not has_stems(folder):
+        render_stems(_orchestra(corpus, soundfonts), folder, hours, seed)
 
 
 def _orchestra(corpus: Path, soundfonts: list[Path] | None) -> "Orchestra":

@@ -10,7 +10,7 @@ from tabbot.inference.errors import ModelError, NoGuitarError
 from tabbot.inference.hearing import heads, multitask
 from tabbot.inference.hearing.manifest import read_manifest
 from tabbot.inference.hearing.runtime import CPU, Device, open_session
-from tabbot.inference.hearing.windows import WINDOW_LENGTHS
+from tabbot.inference.hearing.windows import WINDOW_LENGTHS, Activations, activate
 from tabbot.inference.music.constants import HOP, SAMPLE_RATE
 from tabbot.inference.music.performance import HeardPart, Performance
 from tabbot.models import DEFAULT_MODEL
@@ -49,6 +49,10 @@ class Model:
         if not performance.parts and not performance.ensemble:
             raise NoGuitarError("I couldn't hear a guitar in that recording.")
         return _delayed(performance, audio.start) if audio.start else performance
+
+    def activations(self, samples: np.ndarray) -> Activations:
+        """A multitask network's outputs, for samples that are in tune."""
+        return activate(self._run, samples)
 
     def _hear(self, samples: np.ndarray, side: multitask.Side = None) -> Performance:
         if self.manifest.kind == "paper":

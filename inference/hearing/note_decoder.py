@@ -11,6 +11,7 @@ from tabbot.inference.music.measures import distance_to_nearest
 from tabbot.inference.music.performance import SLURS, FaintOnset, Note, Pulse, Technique
 
 Clock = Callable[[np.ndarray], np.ndarray]  # fractional frames -> seconds in the file
+Rescorer = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]  # as `rescored`
 
 _PEAK_REACH = 2  # frames either way
 _STRING_FRAMES = 8
@@ -23,12 +24,17 @@ _BEND_EDGES = (1.4, 2.65)  # a whole step is by far the commonest, so it gets th
 
 
 def decode_notes(
-    grid: NoteGrid, classes: heads.Classes, thresholds: Mapping[str, float], clock: Clock
+    grid: NoteGrid,
+    classes: heads.Classes,
+    thresholds: Mapping[str, float],
+    clock: Clock,
+    rescore: Rescorer | None = None,
 ) -> tuple[tuple[Note, ...], tuple[FaintOnset, ...]]:
     """The notes, and the onsets too faint to be notes."""
     onsets = grid.onset
-    frames, pitches, exact = _peaks(onsets, FAINTEST)
-    confidence = sigmoid(onsets[frames, pitches]).astype(float).round(3)
+    frames, pitches, exact = peaks(onsets, FAINTEST)
+    odds = onsets[frames, pitches].astype(float)
+    confidence = sigmoid(rescore(frames, pitches, odds) if rescore else odds).round(3)
     kept = confidence > thresholds["onset"]
     found = (clock(exact), pitches + classes.pitches.start, confidence)
     faint = map(FaintOnset, *(column[~kept].tolist() for column in found))
@@ -82,13 +88,13 @@ def decode_notes(
 def decode_dead_notes(
     events: np.ndarray, notes: tuple[Note, ...], threshold: float, clock: Clock
 ) -> tuple[float, ...]:
-    times = clock(_peaks(events[:, [heads.DEAD_NOTE]], threshold)[2])
+    times = clock(peaks(events[:, [heads.DEAD_NOTE]], threshold)[2])
     gaps = distance_to_nearest(times, np.array([note.onset for note in notes]))
     return tuple(times[(gaps > _DEAD_NOTE_CLEARANCE) & (gaps < _SUPPORT_SECONDS)].tolist())
 
 
 def decode_pulses(events: np.ndarray, clock: Clock) -> tuple[Pulse, ...]:
-    frames, _, exact = _peaks(events[:, [heads.BEAT]], FAINTEST)
+    frames, _, exact = peaks(events[:, [heads.BEAT]], FAINTEST)
     chances = sigmoid(events[frames][:, [heads.BEAT, heads.DOWNBEAT]].astype(float)).round(3)
     return tuple(map(Pulse, clock(exact).tolist(), *chances.T.tolist()))
 
@@ -102,7 +108,7 @@ def softmax(logits: np.ndarray) -> np.ndarray:
     return powers / powers.sum(axis=-1, keepdims=True)
 
 
-def _peaks(logits: np.ndarray, threshold: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def peaks(logits: np.ndarray, threshold: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Frame, column and fractional frame of each peak in time, in order of frame."""
     frames, columns = np.nonzero(logits[_PEAK_REACH:-SHORTEST_NOTE] > logit(threshold))
     frames += _PEAK_REACH

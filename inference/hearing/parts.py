@@ -4,28 +4,20 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from tabbot.inference.hearing.heads import BASS, CHORD_STRIDE, GUITAR, OTHER, SOURCES, UKULELE
-from tabbot.inference.hearing.note_decoder import sigmoid
+from tabbot.inference.hearing.heads import BASS, GUITAR, OTHER, SOURCES, UKULELE
 from tabbot.inference.hearing.onsets import Onsets
 from tabbot.inference.music.instrument import Instrument
 from tabbot.inference.music.performance import HeardPart, Note
 
-_STEPS = 3  # of the sources output, from a note's onset
 _FEWEST_NOTES = 6  # that show a second player, or that nobody plays a fretted instrument
 _LOWEST_UKULELE = 55  # its low G
 _LOWEST_GUITAR = 40  # its low E
+_LOW_B = 35
+_POWER_CHORD = (7, 12, 19)  # semitones over its root
 _STRAY_SHARE = 0.03
 _APART = 9  # semitones between the middles of two players
 _TOGETHER = 0.06  # seconds
 _OVERLAP = 0.12  # of the upper notes begin over a bass note
-
-
-def source_chances(sources: np.ndarray, frames: np.ndarray, pitches: np.ndarray) -> np.ndarray:
-    """(onsets, len(SOURCES)) from the (steps, pitches, len(SOURCES)) logits. Rows add up to 1."""
-    steps = np.rint(frames).astype(int)[:, None] // CHORD_STRIDE + np.arange(_STEPS)
-    logits = sources[np.minimum(steps, len(sources) - 1), pitches[:, None]]
-    chances = sigmoid(np.average(logits, axis=1, weights=(2, 2, 1))) + 1e-4
-    return chances / chances.sum(axis=1, keepdims=True)
 
 
 def split_parts(onsets: Onsets, thresholds: Mapping[str, float]) -> Iterator[HeardPart]:
@@ -89,7 +81,11 @@ def _is_accompanied(notes: Sequence[Note], bass: np.ndarray) -> bool:
     if (~bass).sum() < _FEWEST_NOTES or np.median(midi[~bass]) - np.median(midi[bass]) < _APART:
         return False
     under = np.searchsorted(onset[bass], onset[~bass] + _TOGETHER) - 1
-    return bool(np.mean((under >= 0) & (offset[bass][under] > onset[~bass] + _TOGETHER)) > _OVERLAP)
+    over = (under >= 0) & (offset[bass][under] > onset[~bass] + _TOGETHER)
+    # The root of a low power chord sounds much like a bass, so the rest of it shows nothing.
+    roots, struck = midi[bass][under], onset[~bass] - onset[bass][under] < _TOGETHER
+    one_grip = struck & (roots >= _LOW_B) & np.isin(midi[~bass] - roots, _POWER_CHORD)
+    return bool(np.mean(over & ~one_grip) > _OVERLAP)
 
 
 def _guitar_or_ukulele(

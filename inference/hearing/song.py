@@ -1,18 +1,15 @@
 """Chords and beats of a whole mix, from the song network. A lone guitar pays only for a glance."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
 
 import numpy as np
 
 from tabbot.inference.audio.level import playing_level
 from tabbot.inference.hearing.chord_decoder import decode_chords
+from tabbot.inference.hearing.companions import bundled_network
 from tabbot.inference.hearing.heads import CHORD_STRIDE, read_chords
-from tabbot.inference.hearing.manifest import Manifest, read_manifest
 from tabbot.inference.hearing.note_decoder import Clock, decode_pulses, sigmoid, softmax
-from tabbot.inference.hearing.runtime import Session, open_session
 from tabbot.inference.hearing.song_heads import EXCERPT, OUTPUTS, PLAYERS
 from tabbot.inference.hearing.windows import joined_outputs
 from tabbot.inference.music.chord import ChordSpan
@@ -41,6 +38,7 @@ class HeardSong:
     pulses: tuple[Pulse, ...]
     players: dict[str, float]  # the mean chance that each of PLAYERS is heard
     keyboard: bool  # both networks take the notes for a keyboard's
+    duo: bool  # what seemed one guitar has a bass under it
 
 
 def hear_song(
@@ -50,27 +48,33 @@ def hear_song(
     *,
     like_keys: bool = False,
     wide: bool = False,
+    has_bass: Callable[[], bool] = lambda: False,
 ) -> HeardSong | None:
     """None if the note network's `performance` is one player's, or no music.
 
     If its notes are `like_keys`, it takes less to believe in a keyboard. A long take that is
     `wide` in stereo is likely a record, whose drums a glance can miss behind a wall of guitars.
+    `has_bass` takes time, so it is asked only of a guitar in which a glance suspects one.
     """
     lone = len(performance.parts) == 1
     if performance.parts and performance.end < _SHORTEST_SONG:
         return None
     like_a_record = wide and performance.end > _SHORTEST_RECORD
-    if lone and not (like_keys or like_a_record or hears_company(samples)):
-        return None
-    session, manifest = _loaded(SONG_MODEL)
+    bass_alone = lone and not performance.parts[0].instrument.plays_chords
+    duo = False
+    if lone:
+        company, bass_suspected = glance(samples)
+        duo = bass_suspected and not bass_alone and has_bass()
+        if not (like_keys or like_a_record or company or duo):
+            return None
+    session, manifest = bundled_network(SONG_MODEL)
     events, logits, bass, players = joined_outputs(
         lambda audio: session.run(OUTPUTS, {"audio": audio}), samples, _WINDOW_LENGTHS, _MARGIN
     )
     chances = dict(zip(PLAYERS, sigmoid(players).mean(axis=0).tolist(), strict=True))
     keyboard = like_keys and chances["keys"] > manifest.thresholds["keys"]
-    if lone and not keyboard and not _is_company(players, manifest.thresholds):
+    if lone and not (keyboard or duo or _is_company(players, manifest.thresholds)):
         return None
-    bass_alone = lone and not performance.parts[0].instrument.plays_chords
     if bass_alone and all(chances[name] < least for name, least in _BESIDE_A_BASS.items()):
         return None
     classes = read_chords(manifest.classes["chords"])
@@ -79,16 +83,18 @@ def hear_song(
     sure |= (sigmoid(players[:, _RHYTHM_SECTION]) > manifest.thresholds["player"]).all(axis=1)
     if not performance.parts and not _is_music(performance, chords, int(sure.sum())):
         return None
-    return HeardSong(chords, decode_pulses(events, clock), chances, keyboard)
+    return HeardSong(chords, decode_pulses(events, clock), chances, keyboard, duo)
 
 
-def hears_company(samples: np.ndarray) -> bool:
-    """Whether drums, keys or a singer are in a few excerpts from across the take."""
-    session, manifest = _loaded(PLAYERS_MODEL)
+def glance(samples: np.ndarray) -> tuple[bool, bool]:
+    """Whether drums, keys or a singer are in a few excerpts of the take, and whether a bass is."""
+    session, manifest = bundled_network(PLAYERS_MODEL)
     count = min(1 + len(samples) // SAMPLE_RATE // _SECONDS_AN_EXCERPT, _MOST_EXCERPTS)
     excerpts = np.array([_loudest(stretch) for stretch in np.array_split(samples, count)])
     (players,) = session.run(None, {"audio": excerpts})
-    return _is_company(players[:, players.shape[1] // 2], manifest.thresholds)
+    middles = players[:, players.shape[1] // 2]
+    bass = sigmoid(middles[:, PLAYERS.index("bass")].max()) > manifest.thresholds["player"]
+    return _is_company(middles, manifest.thresholds), bool(bass)
 
 
 def _is_company(players: np.ndarray, thresholds: Mapping[str, float]) -> bool:
@@ -110,9 +116,3 @@ def _loudest(samples: np.ndarray) -> np.ndarray:
     excerpts = samples[: len(samples) // EXCERPT * EXCERPT].reshape(-1, EXCERPT)
     loudest = excerpts[np.einsum("ij,ij->i", excerpts, excerpts).argmax()]
     return loudest / np.float32(playing_level(loudest))
-
-
-@cache
-def _loaded(path: Path) -> tuple[Session, Manifest]:
-    session = open_session(path, "cpu")  # too small to gain from a GPU
-    return session, read_manifest(session.metadata)

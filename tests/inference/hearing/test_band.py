@@ -19,8 +19,12 @@ LONE = [HeardPart(Instrument.GUITAR, ())]
 
 
 def onsets(*players):
-    notes = (Note(n / 4, n / 4 + 0.2, 38 + n % 5, 0.9) for n in range(len(players)))
+    notes = (Note(n / 4, n / 4 + 0.2, 38 + n % 2, 0.9) for n in range(len(players)))
     return Onsets(tuple(notes), (), np.reshape(players, (-1, 4)))
+
+
+def line(count, midi=33):
+    return tuple(Note(n / 2, n / 2 + 0.5, midi) for n in range(count))
 
 
 def sizes(parts):
@@ -45,21 +49,31 @@ def stereo(left, right, rate=SAMPLE_RATE):
     ],
 )
 def test_each_player_needs_notes_of_its_own(players, bass_chance, expected):
-    heard = onsets(*players)
-    assert sizes(band.band_parts(LONE, [heard], heard, bass_chance, LIMITS)) == expected
+    bass = line(sum(player is BASS for player in players), midi=38)
+    assert sizes(band.band_parts(LONE, [onsets(*players)], bass, bass_chance, LIMITS)) == expected
 
 
 def test_notes_under_every_guitar_show_a_bass():
     heard = onsets(*[GUITAR] * 20, *[BASS] * 10)
-    notes = (*heard.notes[:20], *(replace(note, midi=23) for note in heard.notes[20:]))
-    heard = replace(heard, notes=notes)
-    assert sizes(band.band_parts(LONE, [heard], heard, 0.3, LIMITS)) == {"guitar": 20, "bass": 10}
+    parts = band.band_parts(LONE, [heard], line(10, midi=23), 0.3, LIMITS)
+    assert sizes(parts) == {"guitar": 20, "bass": 10}
+
+
+@pytest.mark.parametrize(("bass_holds", "guitar_notes"), [(45, 20), (33, 30)])
+def test_a_low_note_is_the_guitars_unless_the_bass_holds_it(bass_holds, guitar_notes):
+    heard = onsets(*[GUITAR] * 20, *[BASS] * 10)
+    heard = replace(heard, notes=tuple(replace(note, midi=45) for note in heard.notes))
+    parts = band.band_parts(LONE, [heard], line(20, bass_holds), 0.9, LIMITS)
+    assert sizes(parts) == {"guitar": guitar_notes, "bass": 20}
 
 
 def test_the_guitar_comes_from_the_downmix_that_shows_more_of_it():
     poor, rich = onsets(*[GUITAR] * 5, *[BASS] * 9), onsets(*[GUITAR] * 30, BASS)
     for downmixes in ([poor, rich], [rich, poor]):
-        assert sizes(band.band_parts(LONE, downmixes, poor, 1, LIMITS)) == {"guitar": 30, "bass": 9}
+        assert sizes(band.band_parts(LONE, downmixes, line(9), 1, LIMITS)) == {
+            "guitar": 30,
+            "bass": 9,
+        }
 
 
 def test_widening_lifts_either_side_alike():
@@ -91,3 +105,20 @@ def test_a_buried_guitar_at_one_side_is_heard_better(data):
     audio, model = decode(stereo(middle, middle + 1.5 * guitar)), tabbot.load_model()
     wide, narrow = (sizes(model.hear(a).parts) for a in (audio, replace(audio, side=None)))
     assert wide["guitar"] > 1.2 * narrow.get("guitar", 0)
+
+
+def test_a_guitar_in_drop_a_is_not_its_own_bass():
+    heard = onsets(*[GUITAR] * 20)
+    low = replace(heard, notes=tuple(replace(note, midi=33) for note in heard.notes))
+    assert band.lies_under_guitars(line(10), heard)
+    assert not band.lies_under_guitars(line(10), low)
+
+
+@pytest.mark.parametrize("name", ["grunge", "rockabilly"])
+def test_a_guitar_and_a_bass_need_no_drummer_to_get_their_parts(data, name):
+    folder = data / "eval/multitracks" / name
+    duo = sum(decode(folder / f"{part}.ogg").samples for part in ("guitar", "bass")) / 2
+    assert list(sizes(tabbot.load_model().hear(decode(stereo(duo, duo))).parts)) == [
+        "guitar",
+        "bass",
+    ]

@@ -70,3 +70,11 @@ def test_no_note_is_in_two_parts_and_no_part_is_empty(seed, count):
     onsets = [note.onset for part in found for note in part.notes]
     assert len(onsets) == len(set(onsets))
     assert all(part.notes and 0 <= part.confidence <= 1.001 for part in found)
+
+
+def test_low_power_chords_are_not_a_guitar_over_a_bass():
+    bass, guitar = np.eye(4)[[1, 0]] * 0.96 + 0.01
+    for root, players in ((36, 1), (28, 2)):
+        notes = [Note(n, n + 0.5, root + up, 0.9) for n in range(12) for up in (0, 12)]
+        onsets = Onsets(tuple(notes), (), np.array([bass, guitar] * 12))
+        assert len(list(split_parts(onsets, THRESHOLDS))) == players

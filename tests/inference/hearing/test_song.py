@@ -42,7 +42,7 @@ def test_a_lone_guitar_is_only_glanced_at(model, monkeypatch):
 
 def test_a_real_band_gets_its_chords_and_bars(model, data):
     band = next(take for take in takes_of("multitracks", data) if take.name == "beatles")
-    assert song.hears_company(band.samples())
+    assert song.glance(band.samples())[0]
     for hits, total in song_measures(band.annotation, serve(model, band.samples())).values():
         assert hits / total > 0.85
 

@@ -6,11 +6,14 @@ from tabbot.inference.hearing.manifest import read_manifest
 from tabbot.inference.hearing.runtime import open_session
 from tabbot.inference.hearing.separation.spectrum import BINS
 from tabbot.inference.hearing.song_heads import EXCERPT, OUTPUTS
-from tabbot.models import PLAYERS_MODEL, SEPARATION_MODEL, SONG_MODEL
-from tabbot.training.networks.separation import batches, stems
+from tabbot.models import BASS_MODEL, PLAYERS_MODEL, SEPARATION_MODEL, SONG_MODEL
+from tabbot.training.networks.bass import batches as bass_batches
+from tabbot.training.networks.bass import network as bass
+from tabbot.training.networks.separation import batches
 from tabbot.training.networks.separation import network as separation
 from tabbot.training.networks.separation.train import mask_loss
 from tabbot.training.networks.song import network as song
+from tabbot.training.synthesis.bands import stems
 
 RNG = np.random.default_rng(0)
 
@@ -35,11 +38,36 @@ def test_the_shipped_separation_weights_are_the_shipped_model():
     np.testing.assert_allclose(network(spectrum), served, atol=2e-3)
 
 
-def test_the_loss_prefers_masks_that_keep_each_part(tmp_path):
+def test_the_shipped_bass_weights_are_the_shipped_model():
+    network, audio = bass.build_network(40), RNG.standard_normal((1, 64 * 512), np.float32)
+    network.load_weights(ROOT / "models/bass.weights.h5")
+    served = open_session(BASS_MODEL, "cpu").run(network.output_names, {"audio": audio})
+    for mine, theirs in zip(network(audio), served, strict=True):
+        np.testing.assert_allclose(mine, theirs, atol=1e-2)
+
+
+@pytest.fixture
+def tones(tmp_path):
+    """One song of sines, whose bass holds an E2."""
     times = np.arange(stems.SECONDS * 22_050) / 22_050
-    tones = np.sin(2 * np.pi * np.outer([800, 80, 1600, 2000, 2400], times))
-    np.save(tmp_path / "stems.npy", tones[None].astype(np.float16))
-    _, targets = next(batches.batches(tmp_path / "stems.npy", 4, 0))
+    sines = np.sin(2 * np.pi * np.outer([800, 82.4, 1600, 2000, 2400], times))
+    np.save(tmp_path / "stems.npy", sines[None].astype(np.float16))
+    np.save(tmp_path / "bass_notes.npy", np.array([[0, -1.0, 9.0, 40]]))
+    return tmp_path
+
+
+def test_a_remix_is_labelled_with_the_pitch_that_its_bass_is_played_at(tones):
+    audio, targets = next(bass_batches.batches(tones, 12, 0))
+    hertz = np.fft.rfftfreq(audio.shape[1], 1 / 22_050)
+    peaks = hertz[np.abs(np.fft.rfft(audio))[:, hertz < 200].argmax(axis=1)]
+    playing = targets["pitches"][:, 0] != bass_batches.SILENCE
+    labels = targets["pitches"][playing, 0] + bass_batches.PITCHES.start
+    assert len(set(labels)) > 2
+    np.testing.assert_allclose(69 + 12 * np.log2(peaks[playing] / 440), labels, atol=0.3)
+
+
+def test_the_loss_prefers_masks_that_keep_each_part(tones):
+    _, targets = next(batches.batches(tones, 4, 0))
     hertz = np.arange(separation.ROWS) * 22_050 / 2 / BINS
     right = np.array([abs(hertz - 800) < 200, hertz < 200], np.float32)[None, :, None]
     losses = [np.mean(mask_loss(targets["masks"], masks)) for masks in (right, right[:, ::-1])]

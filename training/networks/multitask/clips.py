@@ -11,6 +11,10 @@ from tabbot.inference.music.chord import Chord, ChordSpan
 from tabbot.inference.music.constants import SAMPLE_RATE, STANDARD_TUNING, STRINGS
 from tabbot.inference.music.performance import SLURS, Technique
 from tabbot.training.networks.multitask.targets import CLIP_SAMPLES, Labels, draw_targets
+from tabbot.training.synthesis.bands import Band
+from tabbot.training.synthesis.bands.instruments import Orchestra
+from tabbot.training.synthesis.bands.lead_sheet import lead_sheet_of
+from tabbot.training.synthesis.bands.mixing import any_room, equalised
 from tabbot.training.synthesis.chance import Rng, between, log_uniform, pick, pick_weighted
 from tabbot.training.synthesis.composing import (
     EXTENDED_TUNINGS,
@@ -45,17 +49,20 @@ _SOURCES: dict[str | None, float] = {
     Kind.MODEL_LABELLED_TAKE: 0.06,
     "annotated": 0.2,
     "composed": 0.24,
-    **dict.fromkeys(_RARE_STYLES, 0.035),
-    "chugs": 0.03,
-    "low_strings": 0.012,
-    "bass": 0.08,
+    "harmonics": 0.04,
+    "legato_run": 0.05,
+    "tremolo": 0.02,
+    "chugs": 0.025,
+    "low_strings": 0.02,
+    "bass": 0.07,
     "ukulele": 0.05,
     "backing": 0.025,
     "other": 0.075,
     None: 0.06,
 }
-_BAND_SHARE = 0.32
+_BAND_SHARE = 0.42
 _OVERDUB_SHARE = 0.15
+_DOUBLED_SHARE = 0.08  # of chordal parts are tracked twice, as on records
 _MUTED = frozenset({Technique.PALM_MUTE})
 _DETUNE_CENTS = 9  # serving corrects larger offsets before the network hears them
 _TAKE_SHIFTS = {0: 16, 1: 3, -1: 3, 2: 2, -2: 2, 3: 1, -3: 1, 4: 0.5, -4: 0.5, -5: 0.5, 5: 0.3}
@@ -144,6 +151,9 @@ def _lead(source: str | None, corpus: Corpus, rng: Rng) -> Track:
     if not piece.chords and rng.random() < (0.35 if len(piece.notes) == 1 else 0.06):
         _mute(piece)
     labels, audio = _rendered(piece, corpus, rng)
+    if piece.chords and rng.random() < _DOUBLED_SHARE:
+        audio, again = effects.at_unit_level(audio), _rendered(piece, corpus, rng)[1]
+        mix_in(audio, effects.at_unit_level(again), rng.normal(0, 0.01), rng.uniform(0.5, 1))
     # Scores come without chords and beats.
     return replace(
         labels,
@@ -202,10 +212,9 @@ def _rendered(piece: Piece, corpus: Corpus, rng: Rng) -> Track:
 
 
 def _bass(piece: Piece, corpus: Corpus, rng: Rng) -> Track:
-    """On records a bass is often dark and compressed, which leaves little of its attack."""
     labels, audio = _rendered(piece, corpus, rng)
     if rng.random() < 0.4:
-        audio = filtered(audio, 1 / np.hypot(1, (CURVE_HERTZ / log_uniform(rng, 200, 1200)) ** 2))
+        audio = effects.darkened(audio, rng)
     return labels, effects.gain_control(audio, rng) if rng.random() < 0.3 else audio
 
 
@@ -229,13 +238,31 @@ def _band(piece: Piece, corpus: Corpus, rng: Rng) -> tuple[list[Labels], np.ndar
     if rng.random() < 0.35:
         tracks.append(_not_fretted(piece, corpus, rng, alone=False))
     sounds = [sound for _, sound in tracks]
-    for player, chance in ((accompaniment.drums, 0.85), (voice.real_singing, 0.45)):
-        if rng.random() < chance:
-            sounds.append(player(piece, CLIP_SAMPLES, rng, corpus))
+    if rng.random() < 0.9:
+        sounds.append(_drums(piece, corpus, rng))
+    if rng.random() < 0.6:
+        sounds.append(_singer(piece, corpus, rng))
     mix = np.zeros(CLIP_SAMPLES, np.float32)
     for sound in sounds:
         mix = _joined(mix, sound, rng, -5, 5)
     return [labels for labels, _ in tracks], effects.at_unit_level(mix)
+
+
+def _drums(piece: Piece, corpus: Corpus, rng: Rng) -> np.ndarray:
+    """Fills, crashes and ringing heads teach that a hit is not another strum."""
+    sheet = lead_sheet_of(piece)
+    if sheet is None or Kind.DRUMS not in corpus.groups or rng.random() < 0.25:
+        return accompaniment.drums(piece, CLIP_SAMPLES, rng, corpus)
+    sound = Band(Orchestra(corpus, {}), sheet, CLIP_SAMPLES, 0, rng).drums().samples
+    return equalised(sound, rng, any_room(corpus, rng) if rng.random() < 0.5 else None)
+
+
+def _singer(piece: Piece, corpus: Corpus, rng: Rng) -> np.ndarray:
+    sing = voice.singing if rng.random() < 0.15 else voice.real_singing
+    sound = sing(piece, CLIP_SAMPLES, rng, corpus)
+    if rng.random() < 0.15:
+        sound = effects.amplifier(sound, rng, rng.uniform(0.5, 3))
+    return effects.gain_control(sound, rng) if rng.random() < 0.6 else sound
 
 
 def _joined(audio: np.ndarray, sound: np.ndarray, rng: Rng, low: int, high: int) -> np.ndarray:

@@ -24,8 +24,8 @@ SETTINGS = {
 }
 
 _DECIMATION = 4
-# For each octave, how many times the audio is decimated first: its kernels shorten as much.
-_DECIMATIONS = (2, 2, 2, 1, 1, 0, 0, 0)
+# The audio is decimated once for the octaves under each of these, and its kernels shorten as much.
+_DECIMATED_UNDER = (93, 69)
 _DECIMATED_AT_ONCE = 16  # samples; ONNX Runtime pads fewer channels to this many
 _ROW = 32
 
@@ -66,20 +66,26 @@ class _LogMagnitude(keras.layers.Layer):
             powers.append(real + imaginary)
         power = ops.concatenate(powers, axis=-1)
         level = ops.log(ops.sqrt(power) + 0.01) / 2.5 + 0.4
-        return ops.reshape(level, (ops.shape(power)[0], -1, SEMITONES, CHANNELS))
+        return ops.reshape(level, (ops.shape(power)[0], -1, power.shape[-1] // CHANNELS, CHANNELS))
 
 
-def log_cqt(audio: keras.KerasTensor) -> keras.KerasTensor:
-    """(batch, samples) at unit level -> (batch, frames, SEMITONES, CHANNELS)."""
+def log_cqt(
+    audio: keras.KerasTensor,
+    semitones: range = range(LOWEST_SEMITONE, LOWEST_SEMITONE + SEMITONES),
+    brief_window: int = BRIEF_WINDOW,
+) -> keras.KerasTensor:
+    """(batch, samples) at unit level -> (batch, frames, semitones, CHANNELS)."""
     signals = [audio]
-    for _ in range(max(_DECIMATIONS)):
+    for _ in _DECIMATED_UNDER:
         blocks = FilterBank(_decimator(), _DECIMATED_AT_ONCE * _DECIMATION)(signals[-1])
         signals.append(keras.layers.Reshape((-1,), dtype="float32")(blocks))
     octaves = []
-    for first, times in zip(range(0, SEMITONES, 12), _DECIMATIONS, strict=True):
-        semitones = LOWEST_SEMITONE + np.arange(first, min(first + 12, SEMITONES))
+    for first in range(0, len(semitones), 12):
+        octave = np.array(semitones[first : first + 12])
+        times = sum(semitones[first] < limit for limit in _DECIMATED_UNDER)
         step = _DECIMATION**times
-        octaves.append(FilterBank(_wavelets(semitones, step), HOP // step)(signals[times]))
+        kernels = _wavelets(octave, step, brief_window)
+        octaves.append(FilterBank(kernels, HOP // step)(signals[times]))
     return _LogMagnitude()(octaves)
 
 
@@ -94,13 +100,13 @@ def _decimator() -> np.ndarray:
     return kernels
 
 
-def _wavelets(semitones: np.ndarray, step: int) -> np.ndarray:
+def _wavelets(semitones: np.ndarray, step: int, brief_window: int) -> np.ndarray:
     """Hann kernels for audio decimated by `step`: all the real parts, then the imaginary."""
     midi = semitones[:, None] + np.array([-1, 0, 1, 0]) / BINS_PER_SEMITONE
     hertz = hertz_of(midi)
     ratio = 2 ** (2 / (12 * BINS_PER_SEMITONE))
     lengths = SAMPLE_RATE / (hertz * (ratio - 1) / (ratio + 1) + GAMMA)
-    lengths[:, -1] = np.minimum(lengths[:, -1] / BINS_PER_SEMITONE, BRIEF_WINDOW)
+    lengths[:, -1] = np.minimum(lengths[:, -1] / BINS_PER_SEMITONE, brief_window)
     hertz, lengths = hertz.ravel(), lengths.ravel()
     half = int(lengths.max() / 2 / step)
     offsets = np.arange(-half, half)[:, None] * step

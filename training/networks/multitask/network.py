@@ -14,6 +14,7 @@ from tabbot.training.networks.multitask.frontend import (
     SEMITONES,
     log_cqt,
 )
+from tabbot.training.networks.multitask.pitch_layers import stack_harmonics, with_pitch_bias
 
 # Semitones from a pitch to what explains it: the notes it could be a partial of, then its partials.
 HARMONICS = (-19, -12, -7, 0, 7, 12, 19, 24, 28, 31, 34, 36)
@@ -98,7 +99,7 @@ def _unit(
 ) -> Tensor:
     x = layers.Conv2D(channels, kernel, padding="same", use_bias=False, **options)(x)
     x = layers.BatchNormalization(momentum=0.95)(x)
-    return layers.ReLU()(_PitchBias()(x) if bias_by_pitch else x)
+    return layers.ReLU()(with_pitch_bias(x) if bias_by_pitch else x)
 
 
 def _residual(x: Tensor, dilation: tuple[int, int]) -> Tensor:
@@ -106,14 +107,7 @@ def _residual(x: Tensor, dilation: tuple[int, int]) -> Tensor:
 
 
 def _stack(x: Tensor, intervals: tuple[int, ...]) -> Tensor:
-    """For each pitch, the features found at each interval from it."""
-    below = LOWEST_SEMITONE - LOWEST_MIDI - min(intervals)
-    above = max(0, LOWEST_MIDI + PITCHES + max(intervals) - LOWEST_SEMITONE - SEMITONES)
-    padded = layers.ZeroPadding2D(((0, 0), (below, above)))(x)
-    rows = np.arange(PITCHES)[:, None] + np.array(intervals) - min(intervals)
-    # One gather, since the gradients of as many slices take a fifth of a step on a CPU.
-    gathered = _Gather(rows.ravel())(padded)
-    return layers.Reshape((-1, PITCHES, len(intervals) * x.shape[-1]))(gathered)
+    return stack_harmonics(x, intervals, range(LOWEST_MIDI, LOWEST_MIDI + PITCHES), LOWEST_SEMITONE)
 
 
 def _attacks(x: Tensor, width: int) -> Tensor:
@@ -132,7 +126,7 @@ def _sources(late: Tensor, early: Tensor, context: Tensor) -> Tensor:
     own = layers.Conv2D(_SOURCE_WIDTH, 1, name="source_timbre")(layers.concatenate([late, early]))
     around = layers.Dense(_SOURCE_WIDTH, name="source_context")(context)
     x = layers.add([own, layers.Reshape((-1, 1, _SOURCE_WIDTH))(around)])
-    x = layers.ReLU()(_PitchBias(name="source_range")(layers.Rescaling(0.3)(x)))
+    x = layers.ReLU()(with_pitch_bias(layers.Rescaling(0.3)(x), "source_range"))
     return layers.Conv2D(len(heads.SOURCES), 1, dtype="float32", name="source_logits")(x)
 
 
@@ -163,23 +157,6 @@ def _harmony(notes: Tensor, features: Tensor) -> tuple[Tensor, Tensor]:
     chords = layers.Reshape((-1, 12 * len(CHORD_QUALITIES)), dtype="float32")(chords)
     no_chord = ops.mean(scores[..., 0], axis=-1, keepdims=True)
     return ops.concatenate([no_chord, chords], axis=-1), scores[..., 1]
-
-
-class _Gather(layers.Layer):
-    def __init__(self, rows: np.ndarray) -> None:
-        super().__init__()
-        self.rows = rows.astype(np.int32)
-
-    def call(self, x: Tensor) -> Tensor:
-        return ops.take(x, self.rows, axis=2)
-
-
-class _PitchBias(layers.Layer):
-    def build(self, shape: tuple[int, ...]) -> None:
-        self.bias = self.add_weight(shape=shape[2:], initializer="zeros", name="bias")
-
-    def call(self, x: Tensor) -> Tensor:
-        return x + self.bias
 
 
 class _NoteChances(layers.Layer):

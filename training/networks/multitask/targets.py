@@ -1,5 +1,6 @@
 """What the network should answer for a piece, packed small because it crosses to the GPU."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -42,10 +43,10 @@ def draw_targets(lead: Labels, *others: Labels) -> dict[str, np.ndarray]:
     """The chords and beats are the lead's, and so is a pitch that two players share."""
     piece = lead.piece
     events = np.zeros((CLIP_FRAMES, heads.EVENT_CHANNELS), np.float16)
-    events[:, heads.BEAT] = _peaks(piece.beats, 2.0) if lead.beats else UNKNOWN
-    events[:, heads.DOWNBEAT] = _peaks(piece.downbeats, 2.0) if lead.beats else UNKNOWN
+    events[:, heads.BEAT] = peaks_at(piece.beats, 2.0) if lead.beats else UNKNOWN
+    events[:, heads.DOWNBEAT] = peaks_at(piece.downbeats, 2.0) if lead.beats else UNKNOWN
     dead = [note.onset for note in piece.notes if note.dead]
-    events[:, heads.DEAD_NOTE] = _peaks(dead, 1.5) if lead.gestures else UNKNOWN
+    events[:, heads.DEAD_NOTE] = peaks_at(dead, 1.5) if lead.gestures else UNKNOWN
 
     times = (_FRAMES[:: heads.CHORD_STRIDE] + (heads.CHORD_STRIDE - 1) / 2) / FRAME_RATE
     chords = np.full(len(times), 0 if lead.chords else UNKNOWN, np.int16)
@@ -77,7 +78,7 @@ def _draw_notes(grid: np.ndarray, sources: np.ndarray, labels: Labels) -> None:
         if not (labels.onsets and note.sure):
             row[max(first - 2, 0) : frames.stop + 2, MARKS] = NOTE_UNKNOWN
             continue
-        row[:, ONSET] = np.maximum(row[:, ONSET], 255 * _peaks([note.onset], 1.25))
+        row[:, ONSET] = np.maximum(row[:, ONSET], 255 * peaks_at([note.onset], 1.25))
         known = labels.piece.instrument == "guitar" and note.string <= STRINGS
         trust = round(31 * labels.strings * known)
         row[frames, STRING] = min(note.string, STRINGS) | trust << STRING_TRUST_SHIFT
@@ -89,7 +90,7 @@ def _draw_notes(grid: np.ndarray, sources: np.ndarray, labels: Labels) -> None:
             row[frames, BEND] = np.clip(curve * BEND_STEPS, 0, 255)
 
 
-def _peaks(times: list[float], reach: float) -> np.ndarray:
+def peaks_at(times: Sequence[float], reach: float, frames: np.ndarray = _FRAMES) -> np.ndarray:
     """1 at each time, falling to 0 a little past `reach` frames away; its shape keeps the time."""
-    distances = np.abs(_FRAMES[:, None] - np.array(times) * FRAME_RATE).min(axis=1, initial=99)
+    distances = np.abs(frames[:, None] - np.array(times) * FRAME_RATE).min(axis=1, initial=99)
     return np.clip(1.4 - distances / reach * 0.9, 0, 1)

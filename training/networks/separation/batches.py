@@ -9,54 +9,33 @@ import soxr
 from tabbot.inference.hearing.separation.spectrum import BINS, OVERLAP, as_input, stft
 from tabbot.inference.music.constants import HOP, SAMPLE_RATE
 from tabbot.training.networks.separation.network import pooled
-from tabbot.training.networks.separation.stems import ROLES
-from tabbot.training.synthesis.bands import Role
 from tabbot.training.synthesis.bands.mixing import any_equaliser
+from tabbot.training.synthesis.bands.stems import Stems, load_stems
 from tabbot.training.synthesis.chance import Rng
-from tabbot.training.synthesis.rendering.filters import CURVE_HERTZ, gain_of
+from tabbot.training.synthesis.rendering.filters import CURVE_HERTZ
 
 FRAMES = 128
 _SAMPLES = (FRAMES + OVERLAP - 1) * HOP
 _BIN_POINTS = np.searchsorted(CURVE_HERTZ[:-1], np.arange(BINS) * SAMPLE_RATE / 2 / BINS)
 _SEMITONES = 2.5  # that a remix is sped up or slowed down by
-_BURIED = 0.1  # of the guitars lie far under the band
-# How often each plays, and its mean level in dB
-_PRESENCE = {
-    Role.GUITAR: (0.95, -1),
-    Role.BASS: (0.88, -1),
-    Role.DRUMS: (0.88, 1),
-    Role.KEYS: (0.14, -4),
-    Role.VOICE: (0.65, 1),
-}
 
 
 def batches(
     stems: Path, size: int, seed: int
 ) -> Iterator[tuple[np.ndarray, dict[str, np.ndarray]]]:
-    songs, rng = np.load(stems, mmap_mode="r"), np.random.default_rng(seed)
+    songs, rng = load_stems(stems), np.random.default_rng(seed)
     while True:
         mixes, targets = zip(*(_remix(songs, rng) for _ in range(size)), strict=True)
         yield as_input(np.array(mixes)), {"masks": np.array(targets)}
 
 
-def _remix(songs: np.ndarray, rng: Rng) -> tuple[np.ndarray, np.ndarray]:
+def _remix(songs: Stems, rng: Rng) -> tuple[np.ndarray, np.ndarray]:
     """A spectrum, and what the ideal masks follow from.
 
     That is (3, frames, rows): the mix's power, and its products with the guitar and the bass.
     """
     speed = 2 ** (rng.uniform(-_SEMITONES, _SEMITONES) / 12)
-    length = int(_SAMPLES * speed) + 8
-    song, start = rng.integers(len(songs)), rng.integers(songs.shape[2] - length)
-    sounds = np.zeros((3, length), np.float32)  # guitar, bass, the rest
-    sparse = rng.random() < 0.15  # as in an introduction, or at the sides of a stereo mix
-    for row, role in enumerate(ROLES):
-        chance, level = _PRESENCE[role]
-        if rng.random() < (chance / 3 if sparse and role is not Role.GUITAR else chance):
-            own = role is not Role.VOICE and rng.random() < 0.75
-            stem = songs[song if own else rng.integers(len(songs)), row, start : start + length]
-            if role is Role.GUITAR and rng.random() < _BURIED:
-                level -= 10
-            sounds[min(row, 2)] += stem * np.float32(gain_of(rng.normal(level, 3.5)))
+    sounds, _ = songs.excerpt(int(_SAMPLES * speed) + 8, rng)
     played = [soxr.resample(sound, speed, 1, "QQ")[:_SAMPLES] for sound in sounds]
     spectra = stft(np.array(played))[..., :BINS]
     for spectrum in spectra:

@@ -21,8 +21,10 @@ from tabbot.training.synthesis.bands.instruments import (
 from tabbot.training.synthesis.bands.lead_sheet import LeadSheet
 from tabbot.training.synthesis.bands.patterns import Event
 from tabbot.training.synthesis.chance import Rng, between, log_uniform, pick, pick_weighted
+from tabbot.training.synthesis.composing.bass import BASS_TUNINGS, on_bass
 from tabbot.training.synthesis.corpus import Kind
-from tabbot.training.synthesis.rendering import effects, voice
+from tabbot.training.synthesis.piece import Piece, PlayedNote
+from tabbot.training.synthesis.rendering import any_instrument, effects, render, voice
 
 
 class Role(StrEnum):
@@ -37,6 +39,7 @@ class Role(StrEnum):
 class Stem:
     role: Role
     samples: np.ndarray
+    notes: tuple[PlayedNote, ...] = ()  # of a bass
 
 
 _STRUMMED = {players.struck: 10, players.broken: 4, players.chopped: 2, players.held: 1}
@@ -59,16 +62,29 @@ class Band:
         return Stem(Role.DRUMS, self._play(drum_part(self.sheet, self.rng), kit))
 
     def bass(self, riff: list[Event] | None = None) -> Stem:
-        rng, draw = self.rng, self.rng.random()
-        if draw < 0.45:
-            tone, _ = fretted("bass", self.orchestra.corpus, self._cents(), rng)
-        else:
-            tone = self._sampler(Kind.BASS) if draw < 0.88 else self._synthesiser(sub=True)
+        rng, sheet, draw = self.rng, self.sheet, self.rng.random()
         below = [event._replace(midi=event.midi - 12) for event in riff or ()]
-        sound = self._play(below or players.bass_part(self.sheet, rng), tone)
-        if rng.random() < 0.15:
-            sound = effects.amplifier(sound, rng, log_uniform(rng, 0.5, 4))
-        return Stem(Role.BASS, sound)
+        events = below or players.bass_part(sheet, rng)
+        strokes = [
+            (sheet.time(at), sheet.time(at + length), midi) for at, length, midi, *_ in events
+        ]
+        if draw < 0.65:
+            late = rng.normal(0, log_uniform(rng, 0.002, 0.014), len(strokes)).tolist()
+            strokes = [(a + lag, b, midi) for (a, b, midi), lag in zip(strokes, late, strict=True)]
+            tuning = next(t for t in BASS_TUNINGS if all(t[0] <= event.midi for event in events))
+            return self.bassist(on_bass(Piece(), strokes, tuning, rng))
+        tone = self._sampler(Kind.BASS) if draw < 0.9 else self._synthesiser(sub=True)
+        notes = tuple(PlayedNote(*stroke, string=1) for stroke in strokes)
+        return self._through_bass_amp(self._play(events, tone), notes)
+
+    def bassist(self, line: Piece) -> Stem:
+        """Plays a line that is already fingered."""
+        bass, seconds = (
+            any_instrument("bass", self.orchestra.corpus, self.rng),
+            self.length / SAMPLE_RATE,
+        )
+        sound = render(line, bass, seconds, self.rng, cents=self._cents())
+        return self._through_bass_amp(sound, tuple(note for note in line.notes if not note.dead))
 
     def guitar(self, *, alone: bool = False, riff: list[Event] | None = None) -> Stem:
         rng, heavy = self.rng, self.sheet.chords[0].quality == "5"
@@ -126,6 +142,14 @@ class Band:
         if self.rng.random() < self.captured_amps:
             return effects.real_amplifier(sound, self.rng, self.orchestra.corpus)
         return effects.amplifier(sound, self.rng, log_uniform(self.rng, 0.8, 30))
+
+    def _through_bass_amp(self, sound: np.ndarray, notes: tuple[PlayedNote, ...]) -> Stem:
+        rng = self.rng
+        if rng.random() < 0.25:
+            driven = effects.amplifier(sound, rng, log_uniform(rng, 0.5, 12))
+            dry = effects.at_unit_level(sound) * pick(rng, (0, 0.3, 1))
+            sound = effects.at_unit_level(driven) + dry
+        return Stem(Role.BASS, effects.darkened(sound, rng) if rng.random() < 0.3 else sound, notes)
 
     def _on_guitar(self, events: list[Event], *, amped: float, muted: float) -> Stem:
         rng = self.rng

@@ -12,12 +12,14 @@ from tabbot.training.synthesis.rendering import any_instrument, render
 from tabbot.training.synthesis.rendering.filters import mix_in
 
 
-def any_guitarist(corpus: Corpus, length: int, rng: Rng) -> tuple[Piece, np.ndarray]:
-    """A piece and its dry sound, at concert pitch."""
+def any_guitarist(
+    corpus: Corpus, length: int, rng: Rng, *, recorded: float = 0.6
+) -> tuple[Piece, np.ndarray]:
+    """A piece and its dry sound, at concert pitch. `recorded` is the chance of a real take."""
     seconds = length / SAMPLE_RATE
     groups = [*corpus.groups.get(Kind.TAKE, []) * 2, *corpus.groups.get(Kind.REBUILT_TAKE, [])]
     takes = [group[0] for group in groups if group[0].entry.harmony]
-    if takes and rng.random() < 0.6:
+    if takes and rng.random() < recorded:
         take, shift = pick(rng, takes), between(rng, -4, 4)
         speed = 2 ** (shift / 12)
         crop = np.zeros(round(length * speed) + 8, np.float32)

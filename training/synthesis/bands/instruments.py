@@ -105,9 +105,9 @@ def sampler(notes: list[Sound], cents: float) -> Tone:
 
 
 def fretted(instrument: str, corpus: Corpus, cents: float, rng: Rng) -> tuple[Tone, str]:
-    """A guitar, bass or ukulele of the renderer's, and its family."""
+    """A guitar or ukulele of the renderer's, and its family."""
     guitar = any_instrument(instrument, corpus, rng)
-    lowest, strings = {"guitar": (40, 6), "bass": (28, 4), "ukulele": (60, 3)}[instrument]
+    lowest, strings = {"guitar": (40, 6), "ukulele": (60, 3)}[instrument]
 
     def tone(midi: int) -> np.ndarray:
         across = min(max(0, (midi - lowest - 1) // 5), strings - 1)

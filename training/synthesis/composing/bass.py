@@ -1,5 +1,6 @@
 """Bass lines under a piece's harmony."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -22,23 +23,20 @@ _STROKE = 0.09  # seconds
 def bass_line(under: Piece, rng: Rng) -> Piece:
     """Roots, chord tones and passing notes on the piece's beats, in one of many rhythms."""
     tuning = pick_weighted(rng, BASS_TUNINGS)
-    line = replace(under, notes=[], chords=[], tuning=tuning, instrument="bass")
     if len(under.beats) < 2:
-        return line
+        return on_bass(under, [], tuning, rng)
     division = pick(rng, (1, 2, 2, 2, 4) if under.beats[1] - under.beats[0] > 0.45 else (1, 2, 2))
     if under.metre.compound or under.swing:
         division = min(division, 2) + (division > 1)
     density, walks = pick(rng, (0.3, 0.6, 0.8, 1, 1)), pick(rng, (0, 0.2, 0.5, 0.8))
-    hold, ornament = pick(rng, (1, 1, 1, 0.85, 0.5)), pick(rng, (0, 0, 0.3))
-    floor, position = tuning[0] + pick(rng, (0, 0, 0, 3, 7, 12, 14)), pick(rng, (0, 0, 3, 5))
-    muted, unevenness = rng.random() < 0.1, rng.uniform(0.5, 3)
+    hold, floor = pick(rng, (1, 1, 1, 0.85, 0.5)), tuning[0] + pick(rng, (0, 0, 0, 3, 7, 12, 14))
     marks = np.arange(under.metre.beats_per_bar * division)
     pattern = (rng.random(len(marks)) < density + 0.2 * (marks % division == 0)) | (marks == 0)
     pattern &= (marks % division != 1) | (not under.swing)
     slots = np.flatnonzero(np.resize(pattern, (len(under.beats) - 1) * division))
     times = np.interp(slots / division, range(len(under.beats)), under.beats)
     times += rng.normal(0, 0.008, len(times))
-    before = None
+    strokes = []
     for onset, following in zip(times.tolist(), times[1:].tolist(), strict=False):
         chord = next((s.chord for s in under.harmony if s.start <= onset + 0.05 < s.end), None)
         if chord is None:
@@ -47,12 +45,23 @@ def bass_line(under: Piece, rng: Rng) -> Piece:
         if rng.random() < walks:
             tones = [(tone - midi) % 12 for tone in sorted(chord.pitch_classes)]
             midi = max(midi + pick(rng, tones if rng.random() < 0.6 else _PASSING), tuning[0])
+        strokes.append((onset, onset + max(0.07, (following - onset) * hold), midi))
+    return on_bass(under, strokes, tuning, rng)
+
+
+def on_bass(
+    under: Piece, strokes: Sequence[tuple[float, float, int]], tuning: tuple[int, ...], rng: Rng
+) -> Piece:
+    """Onsets, offsets and pitches as one bassist plays them, with slurs and dead notes."""
+    line = replace(under, notes=[], chords=[], tuning=tuning, instrument="bass")
+    ornament, position = pick(rng, (0, 0, 0.3, 0.5)), pick(rng, (0, 0, 3, 5))
+    muted, unevenness, before = rng.random() < 0.1, rng.uniform(0.5, 3), None
+    for onset, offset, midi in strokes:
         string = _string_for(midi - position, tuning)
-        offset = onset + max(0.07, (following - onset) * hold)
         note = PlayedNote(onset, offset, midi, string, rng.normal(0, unevenness))
         if muted:
             note.marks = frozenset({Technique.PALM_MUTE})
-        elif rng.random() < 0.3 * ornament:
+        elif rng.random() < 0.2 * ornament:
             note.dead, note.offset = True, onset + 0.06
         elif before and before.string == string and rng.random() < ornament:
             slur(rng, before, note, line.fret(note))

@@ -61,6 +61,11 @@ def real_amplifier(
     return filtered(driven, band(60, log_uniform(rng, 4000, 11_000)))
 
 
+def darkened(samples: np.ndarray, rng: Rng) -> np.ndarray:
+    """As a bass often is on records, which leaves little of its attack."""
+    return filtered(samples, 1 / np.hypot(1, (CURVE_HERTZ / log_uniform(rng, 200, 1200)) ** 2))
+
+
 def chorus(samples: np.ndarray, rng: Rng) -> np.ndarray:
     steps = np.arange(len(samples))
     rate = log_uniform(rng, 0.3, 3)

@@ -1,0 +1,1 @@
+"""The network that hears the bass line of a whole mix."""

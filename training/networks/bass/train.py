@@ -1,0 +1,57 @@
+"""Trains the bass network on remixed stems, and writes its ONNX file."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import keras
+
+from tabbot.inference.hearing.bass_line import PITCHES
+from tabbot.inference.music.constants import FRAME_RATE
+from tabbot.models import BASS_MODEL
+from tabbot.training.networks.bass.batches import FRAMES, SAMPLES, batches
+from tabbot.training.networks.bass.network import SEMITONES, build_network
+from tabbot.training.networks.fitting import begin, fit
+from tabbot.training.networks.multitask.frontend import SETTINGS
+from tabbot.training.networks.multitask.losses import class_loss
+from tabbot.training.networks.multitask.run import WEIGHTS, Run, read_run
+from tabbot.training.networks.onnx_export import to_onnx
+
+THRESHOLDS = {
+    "onset": 0.35,
+    "change": 8.0,  # log odds against a new pitch without an attack
+    "pitch": 0.4,  # the least mean chance of a note's pitch
+}
+
+
+def train(run: Run, folder: Path, stems: Path, *, start_from: Path | None, bfloat16: bool) -> None:
+    begin(run, bfloat16=bfloat16)
+    network = build_network(run.recipe.width, SAMPLES)
+    if start_from:
+        network.load_weights(start_from)
+    attack_loss = keras.losses.BinaryCrossentropy(from_logits=True)
+    fit(
+        network,
+        run,
+        folder,
+        batches(stems, run.recipe.batch, run.recipe.seed + run.step),
+        losses={"pitches": class_loss, "attacks": attack_loss},
+        loss_weights={"pitches": 1.0, "attacks": 6.0},
+        clip_seconds=FRAMES / FRAME_RATE,
+    )
+
+
+def export_network(folder: Path) -> dict[Path, float]:
+    """The file written, with its worst relative difference from Keras."""
+    run = read_run(folder)
+    keras.mixed_precision.set_global_policy("float32")
+    network = build_network(run.recipe.width)
+    network.load_weights(folder / WEIGHTS)
+    manifest = {
+        "kind": "bass",
+        "front_end": SETTINGS | {"lowest_midi": SEMITONES.start, "bins": 3 * len(SEMITONES)},
+        "classes": {"pitches": list(PITCHES)},
+        "thresholds": THRESHOLDS,
+        "training": {**asdict(run.recipe), "steps": run.step},
+    }
+    path = folder / BASS_MODEL.name
+    return {path: to_onnx(network, manifest, path)}
