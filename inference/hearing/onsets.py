@@ -39,7 +39,7 @@ def decode_onsets(
 ) -> Onsets:
     sources = outputs.sources
     # A model without sources has thresholds for its own odds.
-    rescore = None if sources is None else partial(_rescored_by_player, sources)
+    rescore = None if sources is None else partial(_rescored_but_the_bass, sources)
     notes, faint = decode_notes(outputs.notes, classes, thresholds, retuning.clock, rescore)
     onsets = Onsets(notes, faint, np.empty((len(notes) + len(faint), 0)))
     if sources is None:
@@ -49,13 +49,12 @@ def decode_onsets(
     return replace(onsets, chances=source_chances(sources, retuning.frames(times), rows))
 
 
-def _rescored_by_player(
+def _rescored_but_the_bass(
     sources: np.ndarray, frames: np.ndarray, pitches: np.ndarray, odds: np.ndarray
 ) -> np.ndarray:
-    """A bass's sure notes say nothing against the doubtful ones of a guitar above it."""
-    bass, result = source_chances(sources, frames, pitches)[:, BASS] > 0.5, odds.copy()
-    for own in (bass, ~bass):
-        result[own] = rescored(frames[own], pitches[own], odds[own])
+    """A bass strums no grips, and its sure notes say nothing against a guitar's doubtful ones."""
+    upper, result = source_chances(sources, frames, pitches)[:, BASS] <= 0.5, odds.copy()
+    result[upper] = rescored(frames[upper], pitches[upper], odds[upper])
     return result
 
 
