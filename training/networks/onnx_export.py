@@ -26,6 +26,7 @@ def to_onnx(
     manifest: dict[str, Any],
     path: Path,
     for_cpu: Callable[[onnx.ModelProto], onnx.ModelProto] | None = None,
+    probe_length: int = _PROBE_LENGTH,
 ) -> float:
     """Writes a one-input model with a free batch axis and returns its worst error against Keras.
 
@@ -47,12 +48,12 @@ def to_onnx(
 
     signature = [tf.TensorSpec((None, *shape), tf.float32, name=name)]
     graph, _ = tf2onnx.convert.from_function(serve, signature, opset=18)
-    graph = with_constant_shapes(graph, [_noise(shape, batch) for batch in (2, 3)])
+    graph = with_constant_shapes(graph, [_noise(shape, batch, probe_length) for batch in (2, 3)])
     text = json.dumps({"format_version": FORMAT_VERSION, **manifest})
     onnx.helper.set_model_props(graph, {METADATA_KEY: text})
     content = graph.SerializeToString()
 
-    probe = _noise(shape, batch=1)
+    probe = _noise(shape, 1, probe_length)
     expected = serve(probe)
     actual = open_session(content, "cpu").run(list(expected), {name: probe})
     error = max(
@@ -72,9 +73,9 @@ def to_onnx(
     return error
 
 
-def _noise(shape: tuple[int | None, ...], batch: int) -> np.ndarray:
+def _noise(shape: tuple[int | None, ...], batch: int, length: int) -> np.ndarray:
     """An input whose free axes differ in length from one batch size to another."""
-    sizes = (size or (1 + batch) * _PROBE_LENGTH for size in shape)
+    sizes = (size or (1 + batch) * length for size in shape)
     return np.random.default_rng(0).standard_normal((batch, *sizes), np.float32)
 
 

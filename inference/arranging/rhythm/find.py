@@ -2,16 +2,15 @@
 
 import numpy as np
 
-from tabbot.inference.arranging.rhythm import heads
 from tabbot.inference.arranging.rhythm.bars import find_bars, is_swung
 from tabbot.inference.arranging.rhythm.beats import track_beats
 from tabbot.inference.arranging.rhythm.changes import tempo_marks
 from tabbot.inference.arranging.rhythm.edits import check_tempo
-from tabbot.inference.arranging.rhythm.features import FRAME_RATE, KNOWN_TEMPO
+from tabbot.inference.arranging.rhythm.features import describe
 from tabbot.inference.arranging.rhythm.from_pulses import band_rhythm
-from tabbot.inference.arranging.rhythm.network import Evidence, listen
+from tabbot.inference.arranging.rhythm.network import best_reading
 from tabbot.inference.arranging.rhythm.strums import group_strums
-from tabbot.inference.arranging.rhythm.tempo import frame_tempos
+from tabbot.inference.arranging.rhythm.tempo import candidate_tempos
 from tabbot.inference.music.performance import Performance
 from tabbot.inference.music.song import Metre, Rhythm
 
@@ -29,14 +28,12 @@ def find_rhythm(
     """Beats, bars and feel. A given tempo or metre is kept to; the beats follow the player."""
     if tempo is not None:
         check_tempo(tempo)
-    played = performance.notes
-    notes = np.array(sorted((n.onset, n.offset, n.midi) for n in played)).reshape(-1, 3)
-    dead = np.array(performance.dead_notes)
-    groups = group_strums(played)
-    centres = [sum(played[i].onset for i in group) / len(group) for group in groups]
+    played, dead = performance.notes, np.array(performance.dead_notes)
+    centres = [sum(played[i].onset for i in group) / len(group) for group in group_strums(played)]
     strokes = np.sort(np.concatenate([centres, dead]))
+    in_eighths = bool(metre and metre.in_eighths)
     # A band's pulses are whole beats, so eighths must be counted from its notes.
-    by_pulses = performance.ensemble and not (metre and metre.in_eighths and len(strokes))
+    by_pulses = performance.ensemble and not (in_eighths and len(strokes))
     if by_pulses and (rhythm := band_rhythm(performance, strokes, tempo=tempo, metre=metre)):
         return rhythm
     if len(strokes) < FEWEST_STROKES:
@@ -44,21 +41,20 @@ def find_rhythm(
             min(strokes, default=performance.start), performance.end, tempo, metre
         )
 
-    start = max(performance.start - EARLY, strokes[0] - MARGIN)
-    end = min(max(performance.end, strokes[-1]), strokes[-1] + MARGIN)
-    times = np.arange(start - 0.5, end + 0.2, 1 / FRAME_RATE)
-    tempos, free_time = np.full(len(times), tempo), False
-    if tempo is None:
-        evidence = listen(notes, dead, times, tempo_known=False)
-        tempos = frame_tempos(evidence, strokes, metre)
-        free_time = not metre and _is_free(evidence) and not _evenly_spaced(strokes)
-    # The network places the beats far better once it need not look for the tempo as well.
-    evidence = listen(notes, dead, _at_known_tempo(times, tempos), tempo_known=True)
-    beats = track_beats(evidence, performance.pulses, strokes[0])
-    beats = np.maximum(beats[(beats >= start) & (beats <= end)], performance.start)
+    described = describe(
+        np.array([(n.onset, n.offset, n.midi) for n in played]).reshape(-1, 3), dead
+    )
+    tempos = candidate_tempos(described.times, tempo, in_eighths=in_eighths)
+    reading = best_reading(described, tempos, metre)
+    free_time = (
+        not (tempo or metre) and reading.free_time > FREE_TIME and not _evenly_spaced(strokes)
+    )
+    start = max(performance.start - EARLY, reading.times[0] - MARGIN)
+    end = min(max(performance.end, reading.times[-1]), reading.times[-1] + MARGIN)
+    beats = np.maximum(track_beats(reading, performance.pulses, start, end), performance.start)
     if len(beats) < 2:
         return _from_first_stroke(strokes[0], performance.end, tempo, metre)
-    metre, opens_bar, doubtful = find_bars(evidence, beats, strokes, metre)
+    metre, opens_bar, doubtful = find_bars(reading, beats, performance.chords, metre)
     starts = np.flatnonzero(opens_bar & (tempo is None and not free_time))
     opening, *changes = tempo_marks(beats, starts, strokes, metre)
     return Rhythm(
@@ -82,16 +78,6 @@ def _from_first_stroke(
         return Rhythm(GUESSED_TEMPO, beats, (), free_time=True)
     metre = metre or Metre()
     return Rhythm(tempo or GUESSED_TEMPO, beats, beats[:: metre.beats_per_bar], metre)
-
-
-def _at_known_tempo(times: np.ndarray, tempos: np.ndarray) -> np.ndarray:
-    """Frames spaced so that the take passes at KNOWN_TEMPO."""
-    frames = np.cumsum(tempos / KNOWN_TEMPO)
-    return np.interp(np.arange(frames[0], frames[-1]), frames, times)
-
-
-def _is_free(evidence: Evidence) -> bool:
-    return bool(evidence.classes[evidence.active, heads.FREE.stop - 1].mean() > FREE_TIME)
 
 
 def _evenly_spaced(strokes: np.ndarray) -> bool:

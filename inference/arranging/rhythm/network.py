@@ -1,4 +1,4 @@
-"""Runs the beat network over notes."""
+"""Runs the beat network over strokes at several tempos, and keeps the reading that suits them."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -6,38 +6,57 @@ from typing import Any
 
 import numpy as np
 
-from tabbot.inference.arranging.rhythm.features import FRAME_RATE, frame_features
-from tabbot.inference.music.measures import distance_to_nearest
+from tabbot.inference.arranging.rhythm import heads
+from tabbot.inference.arranging.rhythm.features import Strokes, at_tempos
+from tabbot.inference.arranging.rhythm.tempo import steadiest_tempos
+from tabbot.inference.music.song import Metre
 from tabbot.models import MODEL_FOLDER
 
 MODEL_PATH = MODEL_FOLDER / "rhythm.onnx"
-IDLE = 2.0  # seconds from any note, beyond which the network only guesses
+WINDOW, CONTEXT = 192, 32  # strokes; the network's cost grows with the square of their number
+METRE_FLOOR = 1e-3
 
 
 @dataclass(frozen=True, slots=True)
-class Evidence:
-    times: np.ndarray  # (frames,) seconds in the file
-    classes: np.ndarray  # (frames, classes) probabilities, laid out as in `heads`
-    active: np.ndarray  # (frames,) whether anything is being played
-
-    def log_probabilities(self, head: slice, floor: float) -> np.ndarray:
-        """Zero where nothing is played. The floor keeps one frame from ruling a class out."""
-        return np.log(self.classes[:, head] + floor) * self.active[:, None]
+class Reading:
+    times: np.ndarray  # (strokes,) seconds in the file
+    tempos: np.ndarray  # (strokes,) within a few percent
+    places: np.ndarray  # (strokes, COUNTS, PHASES) probabilities
+    free_time: float  # mean probability, at all the tempos
 
 
-def listen(
-    notes: np.ndarray, dead_notes: np.ndarray, times: np.ndarray, *, tempo_known: bool
-) -> Evidence:
-    """`notes` is (n, 3): onset, offset and MIDI pitch, by onset. `times` places the frames."""
-    clock = np.arange(len(times)) / FRAME_RATE
-    seen = np.column_stack([np.interp(notes[:, :2], times, clock), notes[:, 2]])
-    dead = np.interp(dead_notes, times, clock)
-    features = frame_features(seen, dead, len(times), tempo_known=tempo_known)
-    (classes,) = _session().run(None, {"features": features[None]})
-    onsets = np.sort(np.concatenate([seen[:, 0], dead]))
-    active = distance_to_nearest(clock, onsets) < IDLE
-    active &= (clock > onsets[0] - 0.2) & (clock < onsets[-1] + 0.5)
-    return Evidence(times, np.exp(classes[0]), active)
+def best_reading(strokes: Strokes, tempos: np.ndarray, metre: Metre | None) -> Reading:
+    """`tempos` is (candidates, strokes)."""
+    logits = _logits(at_tempos(strokes, tempos))
+    scores = logits[..., heads.TEMPO]
+    if metre:
+        scores = scores + np.log(_chance_of(metre, _places(logits)) + METRE_FLOOR)
+    chosen = steadiest_tempos(strokes.times, tempos, scores), np.arange(len(strokes.times))
+    free_time = 0.5 + 0.5 * np.tanh(logits[..., heads.FREE] / 2).mean()
+    return Reading(strokes.times, tempos[chosen], _places(logits[chosen]), float(free_time))
+
+
+def _logits(features: np.ndarray) -> np.ndarray:
+    parts = []
+    for start in range(0, features.shape[1], WINDOW):
+        before = min(start, CONTEXT)
+        window = features[:, start - before : start + WINDOW + CONTEXT]
+        (logits,) = _session().run(None, {"features": window})
+        parts.append(logits[:, before : before + WINDOW])
+    return np.concatenate(parts, axis=1)
+
+
+def _places(logits: np.ndarray) -> np.ndarray:
+    odds = np.exp(logits[..., heads.PLACE])
+    odds /= odds.sum(axis=-1, keepdims=True)
+    return odds.reshape(*odds.shape[:-1], len(heads.COUNTS), heads.PHASES)
+
+
+def _chance_of(metre: Metre, places: np.ndarray) -> np.ndarray:
+    """Of a metre that the network does not count, only whether its beats fall in three."""
+    known = metre if metre in heads.METRES else Metre(6, 8)
+    chance = places[..., heads.columns(known), :].sum(axis=(-2, -1))
+    return chance if metre == known or metre.compound else 1 - chance
 
 
 @cache

@@ -1,78 +1,108 @@
-"""Finds the tempo at which each section of a take is counted."""
+"""Proposes tempos from the times of the strokes alone, and chooses among them once they are judged.
+
+The strokes show clearly which pulses they keep to, but not which of those a player counts.
+"""
 
 from itertools import pairwise
 
 import numpy as np
 
-from tabbot.inference.arranging.rhythm import heads
-from tabbot.inference.arranging.rhythm.features import FRAME_RATE
-from tabbot.inference.arranging.rhythm.network import Evidence
-from tabbot.inference.arranging.rhythm.sequences import in_blocks
-from tabbot.inference.music.song import Metre
-from tabbot.inference.music.viterbi import steadiest_choices
+from tabbot.inference.arranging.rhythm.paths import best_path, block_sums, turned
 
-PHASE_FLOOR = 0.01
-TEMPO_FLOOR = 0.03
-BLOCK = 10  # frames
-NEW_SECTION_COST = 450.0  # log-probability summed over frames: about 6 s of firm disagreement
-DRIFT = 2  # tempo classes; the beat tracker follows a step this small by itself
-AFTER_SILENCE = 0.2  # the share of that cost which is left
-WINDOW = 8 * FRAME_RATE  # short enough for a drifting pulse to stay in phase
-SPECTRUM = 2048
-_SPECTRUM_TEMPOS = np.arange(SPECTRUM // 2) / SPECTRUM * FRAME_RATE * 60
-ROTATION_WEIGHT = 4.0
-# Strokes a beat that nobody keeps up for long: around 2/3 and 3/4, and around 4/3 and 3/2.
-CROSS_RHYTHMS = np.concatenate([np.geomspace(0.6, 0.83, 16), np.geomspace(1.2, 1.7, 16)])
-CROSS_RHYTHM_COST = 8.0  # a frame
+CANDIDATES = 5
+COUNTED = (40, 225)  # beats a minute
+EIGHTHS = (150, 390)  # in a metre such as 7/8
+LEEWAY = 1.25  # the factor by which a player may stray from a given tempo
+STEP = 0.01  # between the tempos tried, in their logarithm
+BLOCK = 1.5  # seconds
+TAPER = np.array([0.25, 0.75, 1, 0.75, 0.25], np.float32)  # over blocks
+STEADY = 8.0  # seconds; a shorter take has one tempo
+APART = 4  # steps between candidates
+_MULTIPLES = np.rint(np.log([1, 2, 3, 4, 6]) / STEP).astype(int)
+
+# In salience, of which a block of four even strokes a second has about 40.
+DRIFT_COST = 3.0  # a step
+JUMP_COST = 60.0
+DRIFT_GAIN = 25.0  # over one tempo throughout
+JUMP = 12  # steps; more than a player drifts in a block
+
+# In the network's logit, summed over seconds.
+NEW_TEMPO_COST = 20.0
+NEW_FEEL_COST = 200.0  # half or double the tempo is a change of feel, and is counted as before
+USUAL_TEMPO = 110.0  # the network overrates the extremes, which had few rivals in training
+RARE_TEMPO_COST = 1.0  # times the square of the logarithm of a tempo's ratio to that
+SAME_TEMPO = 0.08  # a smaller step in the logarithm is drift
+LONGEST_STROKE = 1.0  # seconds that one speaks for
+SILENCE = 4.0  # seconds
+AFTER_SILENCE = 0.2  # the share of those costs which is left
 
 
-def frame_tempos(evidence: Evidence, strokes: np.ndarray, metre: Metre | None) -> np.ndarray:
-    """A tempo for each frame. It changes only where the player keeps to a new one."""
-    struck = np.bincount(
-        np.searchsorted(evidence.times[:-1], strokes), minlength=len(evidence.times)
+def candidate_tempos(times: np.ndarray, given: float | None, *, in_eighths: bool) -> np.ndarray:
+    """(candidates, strokes). Each follows the player's drift, and any may jump where that does."""
+    limits = (given / LEEWAY, given * LEEWAY) if given else EIGHTHS if in_eighths else COUNTED
+    tempos = np.arange(*np.log(limits), STEP)
+    blocks = (times - times[0]) / BLOCK
+    salience = _salience(times, blocks.astype(int), tempos, divided=not in_eighths)
+    if given:
+        salience *= 1 - 0.5 * ((tempos - np.log(given)) / np.log(LEEWAY)) ** 2
+    ridge = _ridge(salience) if times[-1] - times[0] > STEADY else np.zeros(len(salience), int)
+    edges = [0, *np.flatnonzero(np.abs(ridge[1:] - ridge[:-1]) > JUMP) + 1, len(ridge)]
+    result = np.empty((1 if given or in_eighths else CANDIDATES, len(times)))
+    for first, last in pairwise(edges):
+        drift = ridge[first:last] - round(ridge[first:last].mean())
+        along = np.arange(len(tempos)) + drift[:, None]
+        pooled = salience[np.arange(first, last)[:, None], along.clip(0, len(tempos) - 1)]
+        peaks = _peaks((pooled * (along >= 0) * (along < len(tempos))).sum(axis=0), len(result))
+        inside = slice(*np.searchsorted(blocks, (first, last)))
+        drifts = np.interp(blocks[inside], np.arange(first, last) + 0.5, drift)
+        result[:, inside] = tempos[peaks, None] + STEP * drifts
+    return np.exp(result)
+
+
+def _salience(
+    times: np.ndarray, blocks: np.ndarray, tempos: np.ndarray, *, divided: bool
+) -> np.ndarray:
+    """(blocks, tempos): how well the strokes around each block keep to the beat or its parts."""
+    count, reach = blocks[-1] + 1, len(TAPER) // 2
+    hertz = np.exp(tempos[0] + STEP * np.arange(len(tempos) + _MULTIPLES[-1])) / 60
+    sums = block_sums(blocks + reach, turned(times[:, None] * hertz), count + 2 * reach)
+    tapered = sum(weight * sums[at : at + count] for at, weight in enumerate(TAPER))
+    power = np.abs(tapered) ** 2 / (
+        np.convolve(np.bincount(blocks), TAPER**2)[reach:-reach, None] + 0.5
     )
-    if metre and metre.in_eighths:
-        return np.full(len(struck), _eighths_a_minute(struck))
-    kinds = evidence.classes[:, heads.TEMPO].reshape(-1, 2, len(heads.TEMPOS))
-    chances = kinds[:, int(metre.compound)] if metre else kinds.sum(axis=1)
-    chances = chances / (chances.sum(axis=1, keepdims=True) + 1e-9)
-    scores = np.log(chances + TEMPO_FLOOR) * evidence.active[:, None]
-    silent = ~in_blocks(evidence.active[:, None], BLOCK).all(axis=(1, 2))
-    costs = NEW_SECTION_COST * np.where(silent, AFTER_SILENCE, 1)
-    classes = steadiest_choices(in_blocks(scores, BLOCK).sum(axis=1), costs)
-    edges = [0, *(np.flatnonzero(np.abs(np.diff(classes)) > DRIFT) + 1) * BLOCK, len(scores)]
-    turning = np.exp(2j * np.pi * np.arange(heads.PHASES) / heads.PHASES) * 2 / heads.PHASES
-    pulse = evidence.log_probabilities(heads.PHASE, PHASE_FLOOR) @ turning
-    tempos = np.array(
-        [_best_tempo(scores[a:b], pulse[a:b], struck[a:b]) for a, b in pairwise(edges)]
+    one, two, three, four, six = (power[:, at : at + len(tempos)] for at in _MULTIPLES)
+    return one + np.maximum(two + four, three + six / 2) if divided else one
+
+
+def _ridge(salience: np.ndarray) -> np.ndarray:
+    """The most salient tempo of each block. Loose playing lures it about, so it must earn that."""
+    steps = np.arange(salience.shape[1], dtype=np.float32)
+    costs = np.minimum(DRIFT_COST * np.abs(steps[:, None] - steps), JUMP_COST)
+    ridge = best_path(salience.astype(np.float32), lambda _: costs)
+    followed = salience[np.arange(len(ridge)), ridge].sum() - costs[ridge[1:], ridge[:-1]].sum()
+    return ridge if followed > salience.sum(axis=0).max() + DRIFT_GAIN else np.zeros_like(ridge)
+
+
+def _peaks(values: np.ndarray, count: int) -> np.ndarray:
+    """The indices of the highest, with the first again if there are too few."""
+    around = values.take(
+        np.arange(len(values))[:, None] + np.arange(-APART, APART + 1), mode="clip"
     )
-
-    # A section at half or double the main tempo is a change of feel, and is counted as before.
-    lengths = np.diff(edges)
-    octaves = np.log2(tempos / tempos[lengths.argmax()])
-    tempos /= 2 ** np.where(np.abs(octaves - octaves.round()) < 0.1, octaves.round(), 0)
-    return np.repeat(tempos, lengths)
+    peaks = np.flatnonzero(values >= around.max(axis=1))
+    return np.resize(peaks[np.argsort(-values[peaks])], count)
 
 
-def _best_tempo(scores: np.ndarray, pulse: np.ndarray, struck: np.ndarray) -> float:
-    """Joins what the network says of the tempo with how fast its phase goes round.
-
-    Even strokes must not run across the beat, as a slow 6/8 does when it is counted in four.
-    """
-    tempos = _SPECTRUM_TEMPOS
-    belief = np.interp(tempos, heads.TEMPOS, scores.sum(axis=0), left=-np.inf, right=-np.inf)
-    evenness = _spectrum(struck) / max(struck.sum(), 1)
-    crossing = np.interp(np.outer(CROSS_RHYTHMS, tempos), tempos, evenness).max(axis=0) ** 4
-    cost = CROSS_RHYTHM_COST * np.count_nonzero(pulse) * crossing
-    return float(tempos[np.argmax(belief + ROTATION_WEIGHT * _spectrum(pulse) - cost)])
-
-
-def _eighths_a_minute(struck: np.ndarray) -> float:
-    """Uneven groups of eighths leave no slower pulse that all the strokes keep to."""
-    usual = np.interp(_SPECTRUM_TEMPOS, (130, 170, 320, 390), (0, 1, 1, 0.8), right=0)
-    return float(_SPECTRUM_TEMPOS[np.argmax(usual * _spectrum(struck))])
-
-
-def _spectrum(signal: np.ndarray) -> np.ndarray:
-    windows = in_blocks(signal[:, None], WINDOW)[..., 0]
-    return np.abs(np.fft.fft(windows, SPECTRUM)[:, : SPECTRUM // 2]).sum(axis=0)
+def steadiest_tempos(times: np.ndarray, tempos: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """For each stroke, the best candidate. It changes only where the player keeps to a new one."""
+    gaps = np.append(times[1:] - times[:-1], LONGEST_STROKE)
+    scores = scores - RARE_TEMPO_COST * np.log(tempos / USUAL_TEMPO) ** 2
+    scores *= np.minimum(gaps, LONGEST_STROKE)
+    if times[-1] - times[0] <= STEADY:
+        return np.full(len(times), scores.sum(axis=1).argmax())
+    opens = np.diff((times - times[0]) // BLOCK, prepend=-1) > 0
+    firsts, logs = np.flatnonzero(opens), np.log(tempos.T)
+    steps = np.abs(logs[firsts, :, None] - logs[firsts - 1, None, :])
+    off_octave = np.abs(steps - np.log(2) * np.rint(steps / np.log(2)))
+    costs = np.where(off_octave < SAME_TEMPO, NEW_FEEL_COST, NEW_TEMPO_COST) * (steps > SAME_TEMPO)
+    costs *= np.where(gaps[firsts - 1] > SILENCE, AFTER_SILENCE, 1)[:, None, None]
+    return best_path(np.add.reduceat(scores.T, firsts), costs.__getitem__)[opens.cumsum() - 1]

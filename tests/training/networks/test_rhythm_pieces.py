@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 
 from tabbot.inference.arranging.rhythm import heads
-from tabbot.inference.arranging.rhythm.features import FEATURES, frame_features
+from tabbot.inference.arranging.rhythm.features import FEATURES, RESONANCES, at_tempos, describe
 from tabbot.inference.arranging.rhythm.network import MODEL_PATH
 from tabbot.inference.hearing.runtime import open_session
 from tabbot.inference.music.performance import Note
 from tabbot.inference.music.song import Metre
 from tabbot.training.datasets.mutopia import QUARTER
 from tabbot.training.datasets.take import Annotation
-from tabbot.training.networks.rhythm.clips import FRAMES, HEAD_WEIGHTS, make_clip
-from tabbot.training.networks.rhythm.network import build_network
+from tabbot.training.networks.rhythm.clips import PRESENT, STROKES, make_clip
+from tabbot.training.networks.rhythm.network import ACCENTS, Resonance, build_network
 from tabbot.training.networks.rhythm.pieces import TimedNotes, random_piece, timed_notes
 from tabbot.training.networks.rhythm.scores import barred
 from tabbot.training.networks.rhythm.splicing import as_line, in_other_metre, spliced_solo
@@ -37,27 +37,44 @@ def test_melodies_start_on_a_pickup_or_not():
     assert {composed("3/4", seed=seed).written[0] for seed in range(12)} >= {0, 2}
 
 
-def test_clips_are_finite_and_each_head_sums_to_its_weight_or_is_masked():
+def test_clips_are_finite_and_each_stroke_in_time_has_one_place():
     rng = np.random.default_rng(0)
     for _ in range(40):
-        features, targets = make_clip(random_piece(rng), rng)
-        assert features.shape == (FRAMES, FEATURES)
+        piece = random_piece(rng)
+        features, targets = make_clip(piece, rng)
+        assert features.shape == (2, STROKES, FEATURES)
         assert np.isfinite(features).all()
-        for head, weight in zip(heads.HEADS, HEAD_WEIGHTS, strict=True):
-            sums = targets[:, head].sum(axis=1)
-            assert np.all(np.isclose(sums, weight) | (sums == 0))
+        assert (features[..., 0] == targets[:, PRESENT]).all()
+        sums = targets[:, heads.PLACE].sum(axis=1)
+        assert np.all(np.isclose(sums, targets[:, PRESENT]) | (sums == 0))
+        assert sums.any() != piece.free_time
+
+
+def test_a_clip_places_strokes_on_the_beat_that_they_were_played_on():
+    onsets = 1 + np.arange(30) * 1.5
+    notes = np.column_stack([onsets, onsets + 1, np.full(30, 60), np.ones(30)])
+    piece = TimedNotes(notes, np.empty(0), np.arange(96) / 2, Metre(3, 4))
+    rng = np.random.default_rng(0)
+    places = sum(make_clip(piece, rng)[1][:, heads.PLACE].sum(axis=0) for _ in range(5))
+    assert divmod(places.argmax(), heads.PHASES) == (heads.COUNTS.index((Metre(3, 4), 2)), 0)
 
 
 def test_the_key_changes_no_feature_above_the_bass_strings():
     notes = composed("4/4").notes[:, :3]
-    low, high = (
-        frame_features(notes + np.array([0, 0, up]), np.empty(0), 500, tempo_known=False)
-        for up in (24, 29)
-    )
-    np.testing.assert_allclose(low, high, atol=1e-4)
+    low, high = (describe(notes + np.array([0, 0, up]), np.empty(0)) for up in (24, 29))
+    tempos = np.full((1, len(low.times)), 100.0)
+    np.testing.assert_allclose(at_tempos(low, tempos), at_tempos(high, tempos), atol=1e-4)
 
 
-@pytest.mark.parametrize("metre", [None, Metre(3, 4), Metre(5, 4), Metre(7, 8)])
+def test_the_network_cannot_tell_where_the_cycles_were_started():
+    rng = np.random.default_rng(0)
+    signals = rng.normal(size=(1, 50, ACCENTS * RESONANCES)).astype(np.float32)
+    angles = rng.uniform(0, 7, (1, 50, RESONANCES)).astype(np.float32)
+    early, late = (Resonance()(signals, np.cos(a), np.sin(a)) for a in (angles, angles + 1.3))
+    np.testing.assert_allclose(early, late, atol=1e-4)
+
+
+@pytest.mark.parametrize("metre", [None, Metre(3, 4), Metre(6, 8), Metre(5, 4), Metre(7, 8)])
 def test_splicing_leaves_the_notes_of_beat_one_on_beat_one(metre):
     onsets, rng = np.arange(16) * 2.0, np.random.default_rng(0)
     notes = np.column_stack([onsets, onsets + 1, np.full(16, 60), np.ones(16)])

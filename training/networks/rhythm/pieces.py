@@ -14,12 +14,12 @@ from tabbot.training.synthesis.piece import Piece
 
 SECONDS = 24
 STYLES = {
-    "plain_strumming": 26, "strumming": 8, "arpeggio": 8, "fingerpicking": 2, "melody": 28,
-    "ostinato": 18, "riff": 2, "scale_pattern": 5, "lone_strums": 2, "scattered_notes": 1,
+    "plain_strumming": 18, "strumming": 10, "arpeggio": 16, "fingerpicking": 2, "melody": 24,
+    "ostinato": 20, "riff": 2, "scale_pattern": 5, "lone_strums": 2, "scattered_notes": 1,
 }  # fmt: skip
 FEELS = {
-    "4/4": 26, "sixteenths": 13, "shuffle": 12, "triplets": 2, "3/4": 22, "swung 3/4": 0.5,
-    "6/8": 17, "5/4": 3, "7/4": 1, "7/8": 2.5, "5/8": 1,
+    "4/4": 24, "sixteenths": 14, "shuffle": 12, "triplets": 3, "3/4": 21, "swung 3/4": 0.5,
+    "6/8": 21, "5/4": 4, "7/4": 1, "7/8": 2.5, "5/8": 1,
 }  # fmt: skip
 
 
@@ -50,6 +50,8 @@ def random_piece(rng: Rng) -> TimedNotes:
         feel = pick(rng, ("4/4", "sixteenths", "triplets"))
     timing = Timing(pick(rng, (0, 0, 0.03, 0.06, 0.15)), rng.random() < 0.15, rng.random() < 0.09)
     piece = compose(rng, SECONDS, style=style, feel=feel, timing=timing)
+    if "strumming" in style and rng.random() < 0.12:  # a light hand between the beats
+        piece.notes = [n for n in piece.notes if n.string <= 3 or not (n.beat or 0) % 1]
     if rng.random() < 0.14 and len(bass := bass_line(piece, rng).notes) > 8:
         notes = bass if rng.random() < 0.4 else piece.notes + bass
         piece = replace(piece, notes=sorted(notes, key=lambda note: note.onset))

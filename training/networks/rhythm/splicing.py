@@ -1,7 +1,7 @@
 """New takes cut together from real ones, of which there are few enough to be learnt by heart."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -35,7 +35,7 @@ def spliced_solo(solos: Sequence[Line], rng: Rng) -> TimedNotes:
     tempo = pick(rng, solos).tempo * rng.lognormal(0, 0.06)
     count, pieces, start, centre = round(SECONDS * tempo / 60), [], 0.0, between(rng, 55, 69)
     while start < count:
-        solo, length = pick(rng, solos), pick(rng, (2, 3, 4, 4, 6, 8, 12)) + pick(rng, (0, 0, 0.5))
+        solo, length = pick(rng, solos), pick(rng, (2, 2, 3, 4, 4, 6, 8)) + pick(rng, (0, 0, 0.5))
         # Sixteenths at a slow tempo are eighths at a fast one.
         scale = 2.0 ** np.trunc(np.log2(tempo / solo.tempo) / 0.6).clip(-1, 1)
         source = start % 4 + 4 * between(rng, 0, max(int(solo.beats * scale - length) // 4 - 1, 0))
@@ -43,8 +43,7 @@ def spliced_solo(solos: Sequence[Line], rng: Rng) -> TimedNotes:
         if len(notes):
             pitches = notes[:, 2]
             if rng.random() < 0.2:
-                other = pick(rng, solos).notes[:, 2]
-                pitches = np.resize(np.roll(other, rng.integers(len(other))), len(notes))
+                pitches = _borrowed_pitches(solos, len(notes), rng)
             if rng.random() < 0.35:
                 pitches = 2 * _MIRROR - pitches
             notes[:, 2] = pitches + 12 * round((centre - pitches.mean()) / 12)
@@ -57,12 +56,56 @@ def spliced_solo(solos: Sequence[Line], rng: Rng) -> TimedNotes:
     return _timed(notes, tempo, count, Metre())
 
 
+def repitched(solo: TimedNotes, others: Sequence[Line], rng: Rng) -> TimedNotes:
+    """Its rhythm with its tune upside down, or with another's."""
+    notes = solo.notes.copy()
+    if rng.random() < 0.5:
+        notes[:, 2] = 2 * _MIRROR - as_line(solo).notes[:, 2]
+    else:
+        notes[:, 2] = _borrowed_pitches(others, len(notes), rng)
+    return replace(solo, notes=notes)
+
+
+def as_melody(comping: TimedNotes, solos: Sequence[Line], rng: Rng) -> TimedNotes:
+    """One note for each stroke: its highest, or one from a solo."""
+    firsts = np.flatnonzero(np.diff(comping.notes[:, 0], prepend=-np.inf) > 0.06)
+    notes = comping.notes[firsts]
+    if rng.random() < 0.5:
+        notes[:, 2] = np.maximum.reduceat(comping.notes[:, 2], firsts)
+    else:
+        notes[:, 2] = _borrowed_pitches(solos, len(notes), rng)
+    notes[:-1, 1] = np.minimum(notes[:-1, 1], notes[1:, 0])
+    return replace(comping, notes=notes)
+
+
+def _borrowed_pitches(solos: Sequence[Line], count: int, rng: Rng) -> np.ndarray:
+    pitches = pick(rng, solos).notes[:, 2]
+    return np.resize(np.roll(pitches, rng.integers(len(pitches))), count)
+
+
+def keeps_to(take: Line, parts: int) -> bool:
+    """Whether its beats are plainly divided in so many parts, two or three."""
+    own, other = np.abs(np.exp(2j * np.pi * np.outer((parts, 5 - parts), take.notes[:, 0])).mean(1))
+    return bool(own > max(0.35, 1.5 * other))
+
+
+def slow_shuffle(take: Line, rng: Rng) -> TimedNotes:
+    """A swung take at the pace of a slow blues, and sometimes with its triplets filled in."""
+    notes = take.notes
+    late = notes[np.abs(notes[:, 0] % 1 - 0.7) < 0.1]
+    filling = late[rng.random(len(late)) < pick(rng, (0, 0.3, 0.6))] - (1 / 3, 1 / 3, 0, 0)
+    return _timed(np.vstack([notes, filling]), rng.uniform(55, 90), take.beats, Metre())
+
+
 def in_other_metre(take: Line, metre: Metre, rng: Rng) -> TimedNotes:
     """A take in 4/4 with the end of each bar cut or repeated, for real playing in any metre."""
     quarters = bar_ticks(metre) / TICKS_PER_QUARTER
     # Each part is where it starts in the old bar, its length, and where it goes in the new one.
+    parts: list[tuple[float, float, float]]
     parts = [(0, min(quarters, 4), 0)] + [(3, quarters - 4, 4)] * (quarters > 4)
-    if quarters == 3 and rng.random() < 0.5:
+    if metre.compound:
+        parts = [(0, 1.5, 0), (pick(rng, (2, 2, 2.5)), 1.5, 1.5)]
+    elif quarters == 3 and rng.random() < 0.5:
         parts = [(0, 2, 0), (3, 1, 2)]
     bars = take.beats // 4
     notes = np.vstack(

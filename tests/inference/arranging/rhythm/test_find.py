@@ -10,6 +10,7 @@ from tabbot.inference.arranging.arrange import arrange
 from tabbot.inference.arranging.rhythm import find_rhythm
 from tabbot.inference.corrections import move_beat_one, set_metre
 from tabbot.inference.errors import OptionError
+from tabbot.inference.music.chord import Chord, ChordSpan
 from tabbot.inference.music.measures import distance_to_nearest
 from tabbot.inference.music.performance import Note, Pulse
 from tabbot.inference.music.song import Metre
@@ -209,3 +210,22 @@ def test_one_strum_a_bar_is_in_time(tempo):
     rhythm = find_rhythm(performance(strummed(np.arange(33) * 60 / tempo + 0.5, (0,))))
     assert not rhythm.free_time
     assert distance_to_nearest(np.arange(8) * 240 / tempo + 0.5, np.array(rhythm.beats)).max() < 0.1
+
+
+@pytest.mark.parametrize(
+    ("held", "metre"), [((16, 8, 8, 4, 4, 8), Metre(4, 4)), ((2,) * 24, Metre(6, 8))]
+)
+def test_a_slow_blues_is_in_four_where_a_quickly_changing_song_is_in_two(held, metre):
+    beats = click(60, 48)
+    lines = np.cumsum([0, *held])
+    spans = [
+        ChordSpan(beats[a], beats[b], Chord((4, 9)[number % 2], "7"))
+        for number, (a, b) in enumerate(pairwise(lines))
+    ]
+    notes = strummed(beats, (0, 2 / 3, 1, 4 / 3, 5 / 3), 2)
+    assert find_rhythm(performance(notes, chords=spans)).metre == metre
+
+
+def test_a_long_take_keeps_its_bars_across_the_network_s_windows():
+    beats = click(104, 400)
+    assert share_found(beats[::4], find_rhythm(performance(strummed(beats))).downbeats) == 1
