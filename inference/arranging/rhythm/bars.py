@@ -17,7 +17,9 @@ ODD_METRES = (Metre(5, 4), Metre(7, 4))  # tried when the network hears none of 
 SHOWS_ODD_METRE = 20  # strokes; fewer fall into fives or sevens by chance
 SLOW_HARMONY = 7.5  # beats that a chord lasts, or nearly four bars of 6/8
 COUNT_FLOOR = 0.1
-RECOUNT_COST = 60.0  # log-probability, for a bar that is cut short; cheap in a silence
+RECOUNT_COST = 60.0  # log-probability, for a bar that is cut short
+RECOUNT_AT_BREAK = 5.0  # in a silence, or where the tracker may have lost a beat
+STUMBLE = 0.15  # from one beat's length to the next, in their logarithm
 SILENCE = 3.0  # beats from any stroke
 STARTS_ON_ONE = 8.0  # log-probability; most takes do
 SURE = 0.6  # mean probability of the count chosen; below it the bars are a guess
@@ -44,7 +46,11 @@ def find_bars(
     counts = reading.places[np.arange(len(phases)), :, phases] + 1e-6
     counts /= counts.sum(axis=1, keepdims=True)
     metres, share = ((metre,), 1.0) if metre else _likely_metres(counts, beats, chords)
-    readings = [(*_counted(counts, places, within, len(beats), one), one) for one in metres]
+    periods, index = marks[1:] - marks[:-1], np.arange(len(beats))
+    broken = np.abs(np.log(periods[1:] / periods[:-1])) > STUMBLE
+    broken |= distance_to_nearest(index, places) > SILENCE
+    costs = np.where(broken, RECOUNT_AT_BREAK, RECOUNT_COST)
+    readings = [(*_counted(counts, places, within, costs, one), one) for one in metres]
     sureness, opens_bar, metre = max(readings, key=lambda one: one[0])
     return Bars(metre, opens_bar, sureness * share < SURE)
 
@@ -71,10 +77,10 @@ def _harmony_is_slow(chords: Sequence[ChordSpan], beats: np.ndarray) -> bool:
 
 
 def _counted(
-    counts: np.ndarray, places: np.ndarray, within: np.ndarray, beats: int, metre: Metre
+    counts: np.ndarray, places: np.ndarray, within: np.ndarray, costs: np.ndarray, metre: Metre
 ) -> tuple[float, np.ndarray]:
     """How sure the downbeats are, and which beats they are. `within` is each stroke's beat."""
-    length, index = metre.beats_per_bar, np.arange(beats)
+    length, beats, index = metre.beats_per_bar, len(costs), np.arange(len(costs))
     strokes, rows = np.arange(len(counts)), np.minimum(np.maximum(within, 0), beats - 1)
     # One column for each beat of the take's first bar on which the bars might open.
     counted = (within[:, None] - np.arange(length)) % length
@@ -84,8 +90,7 @@ def _counted(
     np.add.at(scores, rows, np.log(chances + COUNT_FLOOR) / np.sqrt(np.bincount(rows))[rows, None])
     if abs(places[0] - (opening := round(places[0]))) < 0.25:
         scores[rows[0], opening % length] += STARTS_ON_ONE
-    silent = distance_to_nearest(index, places) > SILENCE
-    path = steadiest_choices(scores, np.where(silent, RECOUNT_COST / 20, RECOUNT_COST))
+    path = steadiest_choices(scores, costs)
     firsts = within % length == path[rows]
     sureness = chances[strokes, path[rows]] @ firsts / max(firsts.sum(), 1)
     return float(sureness), index % length == path

@@ -34,6 +34,7 @@ RARE_TEMPO_COST = 1.0  # times the square of the logarithm of a tempo's ratio to
 SAME_TEMPO = 0.08  # a smaller step in the logarithm is drift
 LONGEST_STROKE = 1.0  # seconds that one speaks for
 SILENCE = 4.0  # seconds
+NEAR = 4.0  # seconds on each side of a new tempo, in which its first stroke is sought
 AFTER_SILENCE = 0.2  # the share of those costs which is left
 
 
@@ -105,4 +106,22 @@ def steadiest_tempos(times: np.ndarray, tempos: np.ndarray, scores: np.ndarray) 
     off_octave = np.abs(steps - np.log(2) * np.rint(steps / np.log(2)))
     costs = np.where(off_octave < SAME_TEMPO, NEW_FEEL_COST, NEW_TEMPO_COST) * (steps > SAME_TEMPO)
     costs *= np.where(gaps[firsts - 1] > SILENCE, AFTER_SILENCE, 1)[:, None, None]
-    return best_path(np.add.reduceat(scores.T, firsts), costs.__getitem__)[opens.cumsum() - 1]
+    chosen = best_path(np.add.reduceat(scores.T, firsts), costs.__getitem__)[opens.cumsum() - 1]
+    played = logs[np.arange(len(times)), chosen]
+    for step in np.flatnonzero(np.abs(played[1:] - played[:-1]) > SAME_TEMPO):
+        near = slice(*times.searchsorted(times[step : step + 2] + np.array([-NEAR, NEAR])))
+        if gaps[near].max() < SILENCE:
+            played[near] = _placed_step(times[near], played[near][0], played[near][-1])
+    return np.abs(logs - played[:, None]).argmin(axis=1)
+
+
+def _placed_step(times: np.ndarray, before: float, after: float) -> np.ndarray:
+    """The log-tempo of each stroke, changing on the one that keeps them all on one grid.
+
+    The network judges several bars at once, so it is unsure of the place by a few beats.
+    """
+    index = np.arange(len(times))
+    logs = np.where(index < index[1:, None], before, after)
+    beats = (np.diff(times) * np.exp(logs[:, :-1]) / 60).cumsum(axis=1)
+    fits = np.abs(turned(beats[..., None] * np.arange(1, 5)).sum(axis=1) + 1) ** 2
+    return logs[fits.sum(axis=1).argmax()]

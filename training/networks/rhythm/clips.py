@@ -22,7 +22,9 @@ def make_clip(piece: TimedNotes, rng: Rng) -> tuple[np.ndarray, np.ndarray]:
     """Features (2, STROKES, FEATURES) and targets (STROKES, columns)."""
     notes, dead, beats = _warped(piece, rng)
     starts = np.append(notes[np.diff(notes[:, 0], prepend=-np.inf) > ONE_STROKE, 0], np.inf)
-    count = STROKES if rng.random() < (0.6 if piece.free_time else 0.85) else between(rng, 5, STROKES)
+    count = (
+        STROKES if rng.random() < (0.6 if piece.free_time else 0.85) else between(rng, 5, STROKES)
+    )
     latest = max(len(starts) - 1 - count, (len(starts) - 1) // 5)
     first = 0 if rng.random() < 0.4 else between(rng, 0, latest)
     start, end = starts.take([first, first + count], mode="clip")

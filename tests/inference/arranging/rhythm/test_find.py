@@ -229,3 +229,9 @@ def test_a_slow_blues_is_in_four_where_a_quickly_changing_song_is_in_two(held, m
 def test_a_long_take_keeps_its_bars_across_the_network_s_windows():
     beats = click(104, 400)
     assert share_found(beats[::4], find_rhythm(performance(strummed(beats))).downbeats) == 1
+
+
+@pytest.mark.parametrize(("first", "second"), [(84, 126), (90, 140), (132, 100)])
+def test_no_beat_is_lost_at_a_new_tempo(first, second):
+    beats = np.append(click(first, 24), click(second, 32, start=1 + 24 * 60 / first)[1:])
+    assert share_found(beats, find_rhythm(performance(strummed(beats))).beats) == 1
