@@ -26,6 +26,7 @@ _COMPANY = [PLAYERS.index(name) for name in ("drums", "keys", "voice")]
 _RHYTHM_SECTION = [PLAYERS.index(name) for name in ("drums", "bass")]  # together they are a song
 # The mean chances that show company beside a bass, whose own attacks pass for a kick drum
 _BESIDE_A_BASS = {"drums": 0.85, "keys": 0.4, "voice": 0.4}
+_SURE_BESIDE_A_BASS = 0.95  # and the chance in one excerpt that makes them worth measuring
 _SHORTEST_SONG = 4.0  # seconds; a fretted instrument's own network names anything shorter
 _SHORTEST_RECORD = 90.0
 _FEWEST_CHORD_SECONDS = 1.0
@@ -63,7 +64,7 @@ def hear_song(
     bass_alone = lone and not performance.parts[0].instrument.plays_chords
     duo = False
     if lone:
-        company, bass_suspected = glance(samples)
+        company, bass_suspected = glance(samples, beside_a_bass=bass_alone)
         duo = bass_suspected and not bass_alone and has_bass()
         if not (like_keys or like_a_record or company or duo):
             return None
@@ -86,7 +87,7 @@ def hear_song(
     return HeardSong(chords, decode_pulses(events, clock), chances, keyboard, duo)
 
 
-def glance(samples: np.ndarray) -> tuple[bool, bool]:
+def glance(samples: np.ndarray, *, beside_a_bass: bool = False) -> tuple[bool, bool]:
     """Whether drums, keys or a singer are in a few excerpts of the take, and whether a bass is."""
     session, manifest = bundled_network(PLAYERS_MODEL)
     count = min(1 + len(samples) // SAMPLE_RATE // _SECONDS_AN_EXCERPT, _MOST_EXCERPTS)
@@ -94,7 +95,8 @@ def glance(samples: np.ndarray) -> tuple[bool, bool]:
     (players,) = session.run(None, {"audio": excerpts})
     middles = players[:, players.shape[1] // 2]
     bass = sigmoid(middles[:, PLAYERS.index("bass")].max()) > manifest.thresholds["player"]
-    return _is_company(middles, manifest.thresholds), bool(bass)
+    thresholds = manifest.thresholds | ({"player": _SURE_BESIDE_A_BASS} if beside_a_bass else {})
+    return _is_company(middles, thresholds), bool(bass)
 
 
 def _is_company(players: np.ndarray, thresholds: Mapping[str, float]) -> bool:
