@@ -53,6 +53,7 @@ def render(
     release = log_uniform(rng, 0.015, 0.09)
     # How long the pick rests on a string before it strikes
     palm, contact = Palm(rng), log_uniform(rng, 0.015, 0.09)
+    seamless = rng.random() < 0.6  # a pitch that comes again is no slur, and may have no gap
     hammered, muted = (_sampled(kind, corpus, rng) for kind in (Kind.HAMMER_ON, Kind.PALM_MUTE))
     pairs = piece.with_predecessors()
     successors = {id(before): note for before, note in pairs if before}
@@ -67,6 +68,8 @@ def render(
             # The pick stops the string just before it strikes; a slur leaves no gap.
             fade = log_uniform(rng, 0.008, 0.04)
             rest = min(contact, (after.onset - note.onset) / 4) * rng.uniform(0.3, 1)
+            if seamless and after.midi == note.midi:
+                rest = rng.uniform(-0.005, 0.006)
             end = after.onset + (0.7 * fade if after.marks & SLURS else -rest)
         length = max(256, int(min(end - note.onset, _LONGEST_NOTE) * SAMPLE_RATE))
         midi = note.midi + (string_cents[note.string - 1] + rng.normal(0, 3)) / 100
