@@ -18,7 +18,6 @@ _BASS_PLAYS = 0.6  # the song network's mean chance, where it is not a guitar's 
 _LOW_B = 35
 _DEEP_NOTE, _DEEP_SHARE = 0.8, 0.08  # how sure and how common such low notes are, if a bass plays
 _BASS_NOTE = 0.55  # the chance over which a note is the bass's
-_KEYS_NOTE = 0.7  # the same for a keyboard's, among the other players
 _LOW_E = 40
 _SETTLED = 0.07  # seconds after an onset at which the bass line is looked at
 _SIDE_GAIN = 3
@@ -50,13 +49,11 @@ def band_parts(
     guitar = upper[0] if upper else HeardPart(Instrument.GUITAR, ())
     witnessed = len(upper) < len(parts) or bass_chance > _BASS_PLAYS
     if len(bass_line) < _FEWEST_NOTES or not (witnessed or lies_under_guitars(bass_line, onsets)):
-        guitar = _with_notes(guitar, onsets, _not_keys(onsets))
+        guitar = _with_notes(guitar, onsets, np.ones(len(onsets.chances), bool))
         plays = not is_like_keys(onsets, thresholds) if parts else _has_guitar(onsets, thresholds)
         return [guitar] if plays and guitar.notes else []
     onsets = _beside(bass_line, onsets)
-    guitar = _with_notes(
-        guitar, onsets, (onsets.chances[:, BASS] <= _BASS_NOTE) & _not_keys(onsets)
-    )
+    guitar = _with_notes(guitar, onsets, onsets.chances[:, BASS] <= _BASS_NOTE)
     if guitar.instrument is Instrument.GUITAR:  # beside a bass, whatever the keys made of it
         guitar = replace(guitar, confidence=1.0)
     bass = HeardPart(Instrument.BASS, bass_line)
@@ -96,10 +93,6 @@ def _has_guitar(onsets: Onsets, thresholds: Mapping[str, float]) -> bool:
     sure = np.count_nonzero(guitar > thresholds["sure_source"])
     likely = guitar.sum() > max(_LIKELY_SHARE * len(guitar), chances[:, OTHER].sum() / 2)
     return bool(sure >= _FEWEST_NOTES and (likely or sure >= _SURE_SHARE * len(guitar)))
-
-
-def _not_keys(onsets: Onsets) -> np.ndarray:
-    return onsets.chances[:, OTHER] <= _KEYS_NOTE * (1 - onsets.chances[:, BASS])
 
 
 def _note_chances(onsets: Onsets) -> np.ndarray:
