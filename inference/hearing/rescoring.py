@@ -23,6 +23,7 @@ _LIKENESS_POWER = 6
 _OWN_VOTE = 0.03  # against 1 for an identical stroke
 _NEIGHBOUR_FRAMES = 130
 _NEIGHBOUR_ODDS = (-0.4, 5.8)  # the least that make an onset a neighbour, and the most that count
+_TREMOLO_FRAMES = 8
 # Company is log(1 + the other notes of a stroke). Real strays come alone, and real chords hide
 # notes, more than rendered ones do, so these two are thresholds that were chosen on recordings.
 _COMPANY_WEIGHT, _USUAL_COMPANY = 1.2, 0.9
@@ -33,7 +34,8 @@ def rescored(frames: np.ndarray, pitches: np.ndarray, odds: np.ndarray) -> np.nd
     if len(odds) < 2:
         return odds
     cues, company = cues_of(frames, pitches, odds)
-    return cues @ _weights() + _COMPANY_WEIGHT * (company - _USUAL_COMPANY)
+    judged = cues @ _weights() + _COMPANY_WEIGHT * (company - _USUAL_COMPANY)
+    return np.where(_in_tremolo(frames, pitches), np.maximum(judged, odds), judged)
 
 
 def cues_of(
@@ -89,6 +91,15 @@ def _neighbours(frames: np.ndarray, odds: np.ndarray) -> np.ndarray:
     first, last = np.searchsorted(frames, [frames - _NEIGHBOUR_FRAMES, frames + _NEIGHBOUR_FRAMES])
     total, count = sums[:, last] - sums[:, first] - terms
     return total / (count + 0.1)
+
+
+def _in_tremolo(frames: np.ndarray, pitches: np.ndarray) -> np.ndarray:
+    """Such a note is doubtful because its string still rings, and is no stray."""
+    order = np.lexsort((frames, pitches))
+    follows = (np.diff(pitches[order]) == 0) & (np.diff(frames[order]) <= _TREMOLO_FRAMES)
+    inside = np.zeros(len(frames), bool)
+    inside[order[1:-1]] = follows[:-1] & follows[1:]
+    return inside
 
 
 @cache

@@ -33,6 +33,11 @@ def test_a_doubtful_note_is_a_stray_among_sure_ones_but_stands_alone():
     assert (strummed({45: 1.0}, {47: 1.0}) > 0.5).all()
 
 
+def test_a_doubtful_stroke_of_a_tremolo_is_no_stray():
+    odds = np.array([5, 5, 1, 5, 5.0])
+    assert rescored(np.arange(4, 24, 4), np.full(5, 30), odds)[2] >= 1
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_odds_do_not_depend_on_the_key_or_the_start(seed):
     rng, count = np.random.default_rng(seed), 4 ** (seed + 1)
