@@ -21,8 +21,8 @@ RECOUNT_COST = 60.0  # log-probability, for a bar that is cut short
 RECOUNT_AT_BREAK = 5.0  # in a silence, or where the tracker may have lost a beat
 STUMBLE = 0.15  # from one beat's length to the next, in their logarithm
 SILENCE = 3.0  # beats from any stroke
-STARTS_ON_ONE = 8.0  # log-probability; most takes do
-SURE = 0.6  # mean probability of the count chosen; below it the bars are a guess
+STARTS_ON_ONE = 28.0  # most takes do; large, since the strokes all repeat the same evidence
+SURE = 0.8  # mean probability of the count chosen; below it the bars are a guess
 SWUNG = (0.575, 0.72)  # where in the beat a swung eighth falls; later, it is a sixteenth
 STRAIGHT = (0.42, 0.575)
 

@@ -18,7 +18,7 @@ HARMONICS = np.arange(1, 5)
 # Neighbouring strokes share their doubt about beat and off-beat, but each is timed on its own.
 TRUST = np.array([0.5, 1, 1, 1])
 FLOOR = 0.01
-PULSE_WEIGHT = 1.5  # of a sure pulse, in log-probability
+PULSE_WEIGHT = 3.0  # of a sure pulse, in log-probability
 OPENING_WEIGHT = 1.0  # most takes start on a beat
 
 BLOCK = 2  # beats over which the tempo holds still
