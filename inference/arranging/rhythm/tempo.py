@@ -41,7 +41,7 @@ AFTER_SILENCE = 0.2  # the share of those costs which is left
 def candidate_tempos(times: np.ndarray, given: float | None, *, in_eighths: bool) -> np.ndarray:
     """(candidates, strokes). Each follows the player's drift, and any may jump where that does."""
     limits = (given / LEEWAY, given * LEEWAY) if given else EIGHTHS if in_eighths else COUNTED
-    tempos = np.arange(*np.log(limits), STEP)
+    tempos = np.arange(np.log(limits[0]), np.log(limits[1]), STEP)
     blocks = (times - times[0]) / BLOCK
     salience = _salience(times, blocks.astype(int), tempos, divided=not in_eighths)
     if given:

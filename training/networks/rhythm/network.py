@@ -1,6 +1,7 @@
 """Convolutions over strokes, with layers that pool what recurs at each beat or bar."""
 
 import keras
+from keras import KerasTensor as Tensor
 from keras import layers, ops
 
 from tabbot.inference.arranging.rhythm import heads
@@ -12,8 +13,6 @@ DILATIONS = (1, 2, 4, None, 1, 3, None, 1)  # None: a resonance
 ACCENTS = 5  # learnt signals for each cycle
 REACH = 40  # strokes on each side that resonate
 TEMPO_WEIGHT, STROKE_TEMPO_WEIGHT, FREE_WEIGHT = 2.0, 0.6, 0.3
-
-Tensor = keras.KerasTensor
 
 
 class Resonance(layers.Layer):

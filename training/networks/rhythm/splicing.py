@@ -101,8 +101,8 @@ def in_other_metre(take: Line, metre: Metre, rng: Rng) -> TimedNotes:
     """A take in 4/4 with the end of each bar cut or repeated, for real playing in any metre."""
     quarters = bar_ticks(metre) / TICKS_PER_QUARTER
     # Each part is where it starts in the old bar, its length, and where it goes in the new one.
-    parts: list[tuple[float, float, float]]
-    parts = [(0, min(quarters, 4), 0)] + [(3, quarters - 4, 4)] * (quarters > 4)
+    parts: list[tuple[float, float, float]] = [(0, min(quarters, 4), 0)]
+    parts += [(3, quarters - 4, 4)] * (quarters > 4)
     if metre.compound:
         parts = [(0, 1.5, 0), (pick(rng, (2, 2, 2.5)), 1.5, 1.5)]
     elif quarters == 3 and rng.random() < 0.5:
