@@ -28,14 +28,14 @@ JUMP = 12  # steps; more than a player drifts in a block
 
 # In the network's logit, summed over seconds.
 NEW_TEMPO_COST = 20.0
-NEW_FEEL_COST = 200.0  # half or double the tempo is a change of feel, and is counted as before
+NEW_FEEL_COST = 20.0  # a stroke
 USUAL_TEMPO = 110.0  # the network overrates the extremes, which had few rivals in training
 RARE_TEMPO_COST = 1.0  # times the square of the logarithm of a tempo's ratio to that
 SAME_TEMPO = 0.08  # a smaller step in the logarithm is drift
 LONGEST_STROKE = 1.0  # seconds that one speaks for
 SILENCE = 4.0  # seconds
 NEAR = 4.0  # seconds on each side of a new tempo, in which its first stroke is sought
-AFTER_SILENCE = 0.2  # the share of those costs which is left
+AFTER_SILENCE = 0.2  # the share of NEW_TEMPO_COST which is left
 
 
 def candidate_tempos(times: np.ndarray, given: float | None, *, in_eighths: bool) -> np.ndarray:
@@ -103,11 +103,13 @@ def steadiest_tempos(times: np.ndarray, tempos: np.ndarray, scores: np.ndarray) 
     opens = np.diff((times - times[0]) // BLOCK, prepend=-1) > 0
     firsts, logs = np.flatnonzero(opens), np.log(tempos.T)
     steps = np.abs(logs[firsts, :, None] - logs[firsts - 1, None, :])
-    off_octave = np.abs(steps - np.log(2) * np.rint(steps / np.log(2)))
-    costs = np.where(off_octave < SAME_TEMPO, NEW_FEEL_COST, NEW_TEMPO_COST) * (steps > SAME_TEMPO)
+    costs = NEW_TEMPO_COST * (steps > SAME_TEMPO)
     costs *= np.where(gaps[firsts - 1] > SILENCE, AFTER_SILENCE, 1)[:, None, None]
-    chosen = best_path(np.add.reduceat(scores.T, firsts), costs.__getitem__)[opens.cumsum() - 1]
-    played = logs[np.arange(len(times)), chosen]
+    # Half or double the main tempo is a change of feel, and is counted as before.
+    octaves = (logs - np.median(logs[:, scores.sum(axis=1).argmax()])) / np.log(2)
+    new_feel = (np.abs(octaves) > 0.5) & (np.abs(octaves - octaves.round()) < SAME_TEMPO)
+    pooled = np.add.reduceat(scores.T - NEW_FEEL_COST * new_feel, firsts)
+    played = logs[np.arange(len(times)), best_path(pooled, costs.__getitem__)[opens.cumsum() - 1]]
     for step in np.flatnonzero(np.abs(played[1:] - played[:-1]) > SAME_TEMPO):
         near = slice(*times.searchsorted(times[step : step + 2] + np.array([-NEAR, NEAR])))
         if gaps[near].max() < SILENCE:

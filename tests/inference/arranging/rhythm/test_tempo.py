@@ -27,6 +27,13 @@ def test_a_new_tempo_must_last_and_double_time_is_none(rival, seconds, taken):
     assert (chosen[0], chosen[-1]) == (0, taken)
 
 
+def test_half_time_is_not_reached_by_way_of_another_tempo():
+    times = np.arange(0, 60, 0.25)
+    tempos = np.outer((136, 100, 68), np.ones(len(times)))
+    scores = np.array([times < 40, times < 0, times >= 40]) * 8.0
+    assert not steadiest_tempos(times, tempos, scores).any()
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_no_path_beats_the_best(seed):
     rng = np.random.default_rng(seed)
