@@ -12,12 +12,13 @@ import numpy as np
 
 from tabbot.models import MODEL_FOLDER
 
-CUES = ("constant", "own", "repeats", "neighbours")
+CUES = ("constant", "own", "repeats")
 
 _STROKE_SHAPE = (0.3, 0.7, 1, 0.7, 0.3)  # how far onsets in nearby frames count towards a stroke
 _STROKE_REACH = 3  # frames either way in which there is no other
 _STROKES_AT_ONCE = 192  # bounds the time and memory of a long take
 _SURE = 4.0  # log odds over which no other stroke is asked
+_DOUBTFUL = 0.5
 _FAINT_STROKE = 0.3  # added to a stroke's norm, so that faint ones resemble nothing
 _LIKENESS_POWER = 6
 _OWN_VOTE = 0.03  # against 1 for an identical stroke
@@ -25,23 +26,23 @@ _NEIGHBOUR_FRAMES = 130
 _NEIGHBOUR_ODDS = (-0.4, 5.8)  # the least that make an onset a neighbour, and the most that count
 _TREMOLO_FRAMES = 8
 # Company is log(1 + the other notes of a stroke). Real strays come alone, and real chords hide
-# notes, more than rendered ones do, so these two are thresholds that were chosen on recordings.
-_COMPANY_WEIGHT, _USUAL_COMPANY = 1.2, 0.9
+# notes, more than rendered ones do, so these are thresholds that were chosen on recordings.
+_COMPANY_WEIGHT, _USUAL_COMPANY, _NEIGHBOUR_WEIGHT = 1.2, 0.9, 0.45
 
 
 def rescored(frames: np.ndarray, pitches: np.ndarray, odds: np.ndarray) -> np.ndarray:
     """New log odds for onsets that are in order of frame."""
     if len(odds) < 2:
         return odds
-    cues, company = cues_of(frames, pitches, odds)
-    judged = cues @ _weights() + _COMPANY_WEIGHT * (company - _USUAL_COMPANY)
+    cues, offsets = cues_of(frames, pitches, odds)
+    judged = cues @ _weights() + offsets
     return np.where(_in_tremolo(frames, pitches), np.maximum(judged, odds), judged)
 
 
 def cues_of(
     frames: np.ndarray, pitches: np.ndarray, odds: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """(onsets, len(CUES)), and how much company each onset has in its stroke."""
+    """(onsets, len(CUES)), and the log odds that each onset gains by the notes around it."""
     chances = (1 / (1 + np.exp(-odds))).astype(np.float32)
     strokes = _strokes(frames, chances)
     grid = np.zeros((strokes[-1] + 1, pitches.max() + 1), np.float32)
@@ -52,8 +53,10 @@ def cues_of(
         votes = _votes(grid[block], strokes[asked] - block[0], pitches[asked])
         repeats[asked] = (votes[0] + _OWN_VOTE * chances[asked]) / (votes[1] + _OWN_VOTE)
     company = np.log1p(np.maximum(grid.sum(axis=1)[strokes] - grid[strokes, pitches], 0))
-    cues = np.ones(len(odds)), odds, repeats, _neighbours(frames, odds)
-    return np.column_stack(cues), company
+    # A take's only stroke is no stray, however doubtful all its notes are.
+    company -= _USUAL_COMPANY * (len(grid) > 1 or odds.max() > _DOUBTFUL)
+    offsets = _COMPANY_WEIGHT * company - _NEIGHBOUR_WEIGHT * _neighbours(frames, odds)
+    return np.column_stack([np.ones(len(odds)), odds, repeats]), offsets
 
 
 def _strokes(frames: np.ndarray, chances: np.ndarray) -> np.ndarray:

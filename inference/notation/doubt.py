@@ -9,7 +9,7 @@ from tabbot.inference.music.score import Bar
 from tabbot.inference.music.transcription import Transcription
 
 # Expected shares of errors, chosen on the scoreboard
-_DOUBTFUL_BAR = 0.18
+_DOUBTFUL_BAR = 0.14
 _UNRELIABLE_TAKE = 0.33
 _TAKE_WEIGHT = 2.0  # notes: a bar of one or two is judged partly by the take around it
 _EARLY = 0.05  # seconds by which a bar's first note may come before its line

@@ -1,7 +1,6 @@
-"""Restores the notes that go missing inside strums, mostly octaves hidden under lower strings.
+"""Restores the octaves that hide under the lower strings of a full strum that is left to ring.
 
-Adding every note that a shape implies makes more errors than it mends, so a note needs a second
-witness: a faint onset, or a full strum that is left to ring.
+Adding every note that a shape implies makes more errors than it mends in shorter strums.
 """
 
 from bisect import bisect_left, bisect_right
@@ -15,10 +14,8 @@ from tabbot.inference.music.chord import Chord, ChordSpan
 from tabbot.inference.music.performance import HeardPart, Note
 from tabbot.inference.music.tuning import Tuning
 
-_NEIGHBOURS = 2  # strums either side that show what the hand is holding
 _SLACK = 0.05  # seconds around a strum in which an onset belongs to it
 _RESTRIKE = 0.15  # seconds: a pitch heard this close to a strum is not missing from it
-_INNER, _OUTER = 0.3, 0.4  # the confidence needed between a strum's notes, and beyond them
 _FULL_STRUM = 4  # notes
 _LEFT_TO_RING = 1.0  # seconds
 _SAME_STRINGS = 0.3  # mean evidence that a strum lies on a shape's strings
@@ -47,40 +44,27 @@ def _missing(
     tuning: Tuning,
 ) -> Iterator[Note]:
     strum = strums[index]
-    if not 2 <= len(strum) < len(tuning):
+    if not _FULL_STRUM <= len(strum) < len(tuning):
         return
     start, end = strum[0].onset, strum[-1].onset
     offset = max(median(note.offset for note in strum), end + _SLACK)
     undisturbed = min([offset, *(later[0].onset for later in strums[index + 1 : index + 2])])
-    rings = len(strum) >= _FULL_STRUM and undisturbed - start >= _LEFT_TO_RING
-    faint = _faint_onsets(part, start - _SLACK, end + _SLACK)
-    if not rings and max(faint.values(), default=0) < _INNER:
+    if undisturbed - start < _LEFT_TO_RING:
         return
-
-    pitches = {note.midi for note in strum}
-    around = strums[max(index - _NEIGHBOURS, 0) : index + _NEIGHBOURS + 1]
-    taught = _standard_shape(strum, chord_of(strum, chords), tuning)
-    held = taught or max(
-        (fuller for other in around if pitches <= (fuller := {note.midi for note in other})),
-        key=len,
-    )
-    nearby = (note for other in around for note in other)
+    nearby = (note for other in strums[max(index - 1, 0) : index + 2] for note in other)
     taken = {note.midi for note in nearby if start - _RESTRIKE < note.onset < end + _RESTRIKE}
-    for midi in held - taken:
-        confidence = faint.get(midi, 0)
-        if confidence < (_INNER if min(pitches) < midi < max(pitches) else _OUTER):
-            # Players often skip the bass string, so that one must at least be faintly heard.
-            if not (rings and taught and (midi in faint or midi > min(pitches))):
-                continue
-            confidence = _IMPLIED
-        onset = min(strum, key=lambda note: abs(note.midi - midi)).onset
-        yield Note(onset, offset, midi, confidence)
+    lowest = min(note.midi for note in strum)
+    for midi in _standard_shape(strum, chord_of(strum, chords), tuning) - taken:
+        # Players often skip the bass string, so that one must at least be faintly heard.
+        if midi > lowest or midi in _faint_pitches(part, start - _SLACK, end + _SLACK):
+            onset = min(strum, key=lambda note: abs(note.midi - midi)).onset
+            yield Note(onset, offset, midi, _IMPLIED)
 
 
-def _faint_onsets(part: HeardPart, start: float, end: float) -> dict[int, float]:
+def _faint_pitches(part: HeardPart, start: float, end: float) -> set[int]:
     onsets = part.faint_onsets
     first, last = (bisect_left(onsets, time, key=lambda onset: onset.time) for time in (start, end))
-    return {onset.midi: onset.confidence for onset in onsets[first:last]}
+    return {onset.midi for onset in onsets[first:last]}
 
 
 def chord_of(strum: Sequence[Note], chords: Sequence[ChordSpan]) -> Chord | None:

@@ -17,8 +17,8 @@ from tabbot.training.networks.multitask.run import WEIGHTS, Run, read_run
 from tabbot.training.networks.onnx_export import to_onnx
 
 THRESHOLDS = {
-    "onset": 0.35,
-    "change": 8.0,  # log odds against a new pitch without an attack
+    "onset": 0.22,
+    "change": 10.0,  # log odds against a new pitch without an attack
     "pitch": 0.4,  # the least mean chance of a note's pitch
 }
 

@@ -116,7 +116,7 @@ def make_clip(corpus: Corpus, rng: Rng) -> Clip:
         if rng.random() < chance:
             audio = _joined(audio, player(lead.piece, len(audio), rng, corpus), rng, *levels)
     pieces = [labels.piece for labels in (lead, *others)]
-    audio = effects.at_unit_level(_cut(_through_recorder(audio, rng, corpus), pieces, rng))
+    audio = effects.at_unit_level(_cut(through_recorder(audio, rng, corpus), pieces, rng))
     audio *= np.float32(gain_of(pick(rng, (0, 0, 0, rng.uniform(-18, 6)))))
     return Clip(np.clip(audio, -500, 500).astype(np.float16), draw_targets(lead, *others))
 
@@ -126,7 +126,7 @@ def _lead(source: str | None, corpus: Corpus, rng: Rng) -> Track:
         labels, audio = _recorded(corpus.group(source, rng)[0], corpus, rng)
         if rng.random() < _OVERDUB_SHARE:
             audio = _overdubbed(audio, labels.piece, corpus, rng)
-        return labels, _through_pedals(audio, rng, corpus, 0.55)
+        return labels, through_pedals(audio, rng, corpus, 0.55)
     if source == "bass":
         return _bass(_composed(compose_for_bass, rng), corpus, rng)
     if source == "ukulele":
@@ -208,7 +208,7 @@ def _rendered(piece: Piece, corpus: Corpus, rng: Rng) -> Track:
     amped = _AMPED_SHARE.get(guitar.family, 0)
     if piece.instrument == "guitar" and any(Technique.PALM_MUTE in n.marks for n in piece.notes):
         amped *= 1.4
-    return Labels(piece, guitar.string_trust), _through_pedals(audio, rng, corpus, amped)
+    return Labels(piece, guitar.string_trust), through_pedals(audio, rng, corpus, amped)
 
 
 def _bass(piece: Piece, corpus: Corpus, rng: Rng) -> Track:
@@ -350,7 +350,7 @@ def _one_stroke(piece: Piece, rng: Rng) -> Piece:
     return Piece(notes, chords, tuning=piece.tuning, instrument=piece.instrument)
 
 
-def _through_pedals(audio: np.ndarray, rng: Rng, corpus: Corpus, amped: float) -> np.ndarray:
+def through_pedals(audio: np.ndarray, rng: Rng, corpus: Corpus, amped: float) -> np.ndarray:
     if rng.random() < 0.1:
         audio = effects.gain_control(audio, rng)
     if rng.random() < amped:
@@ -365,7 +365,7 @@ def _through_pedals(audio: np.ndarray, rng: Rng, corpus: Corpus, amped: float) -
     return audio
 
 
-def _through_recorder(audio: np.ndarray, rng: Rng, corpus: Corpus) -> np.ndarray:
+def through_recorder(audio: np.ndarray, rng: Rng, corpus: Corpus) -> np.ndarray:
     impulses = []
     if rng.random() < 0.55 and (room := corpus.sound(Kind.ROOM, rng)):
         impulses.append(effects.aligned(room.samples, pick(rng, (0.15, 0.3, 0.5, 0.7, 1.0))))

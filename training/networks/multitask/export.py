@@ -24,22 +24,22 @@ from tabbot.training.networks.rewrites import with_faster_int8
 from tabbot.training.synthesis.corpus import Corpus
 
 THRESHOLDS = {
-    "onset": 0.55,
+    "onset": 0.58,
     "likely_guitar": 0.55,
     "certain_guitar": 0.97,
     "sounding": 0.4,
     "dead_note": 0.5,
     "slide": 0.5,
-    "legato": 0.5,
+    "legato": 0.4,
     "vibrato": 0.45,
     "palm_mute": 0.7,
-    "harmonic": 0.5,
-    "string_trust": 0.5,  # the power that tames the network on guitars that it has not heard
+    "harmonic": 0.33,
+    "string_trust": 0.46,  # the power that tames the network on guitars that it has not heard
     "bend": 0.45,
     "sure_source": 0.85,
     "least_share": 0.06,
     "other": 0.8,
-    "low_bass": 0.78,
+    "low_bass": 0.7,
     "high_bass": 0.9,
     "ukulele": 0.4,
     "chord_change": 16.0,

@@ -22,13 +22,11 @@ def test_nothing_is_added_to_a_short_strum_a_whole_shape_or_the_bass():
         assert columns(arrange(lone(shape, name, seconds))) == [frets(shape)]
 
 
-def test_a_faint_onset_counts_only_if_the_hand_is_holding_it():
-    shapes = ["x54555", "x5x555", "x54555"]  # not a standard shape: the neighbours vouch for it
-    heard = performance([n for beat, shape in enumerate(shapes) for n in strum(beat / 2, shape)])
-    assert columns(arrange(heard)) == [frets(shape) for shape in shapes]
-    onsets = (FaintOnset(0.5, 54, 0.35), FaintOnset(0.5, 57, 0.45))
-    faint = replace(heard, parts=(replace(heard.parts[0], faint_onsets=onsets),))
-    assert columns(arrange(faint)) == [frets("x54555")] * 3
+def test_a_ringing_strums_bass_is_added_only_if_faintly_heard():
+    heard = lone("xx2210", "Am", 2)
+    for midi, shape in ((45, "x02210"), (47, "xx2210")):
+        part = replace(heard.parts[0], faint_onsets=(FaintOnset(0.1, midi, 0.2),))
+        assert columns(arrange(replace(heard, parts=(part,)))) == [frets(shape)]
 
 
 def test_the_notes_do_not_depend_on_the_tuning_asked_for():
