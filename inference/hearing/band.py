@@ -63,10 +63,11 @@ def band_parts(
 def lies_under_guitars(bass_line: Sequence[Note], onsets: Onsets) -> bool:
     """Whether the line often goes below a seven-string's B, in notes that seem no guitar's."""
     time, midi = onsets.starts[onsets.chances[:, GUITAR] > 0.5].T
-    time = time[midi < _LOW_B]
     deep = [note for note in bass_line if note.midi < _LOW_B and note.confidence > _DEEP_NOTE]
-    gaps = distance_to_nearest(np.array([note.onset for note in deep]), np.sort(time))
-    count = np.count_nonzero(gaps > _SETTLED)
+    gaps = distance_to_nearest(
+        np.array([note.onset for note in deep]), np.sort(time[midi < _LOW_B])
+    )
+    count = int(np.count_nonzero(gaps > _SETTLED))
     return count >= max(_FEWEST_NOTES, _DEEP_SHARE * len(bass_line))
 
 

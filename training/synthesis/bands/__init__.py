@@ -12,8 +12,8 @@ from tabbot.training.synthesis.bands.drummer import drum_part
 from tabbot.training.synthesis.bands.instruments import (
     Orchestra,
     Tone,
+    any_guitar,
     drum_kit,
-    fretted,
     perform,
     sampler,
     synthesiser,
@@ -153,7 +153,7 @@ class Band:
 
     def _on_guitar(self, events: list[Event], *, amped: float, muted: float) -> Stem:
         rng = self.rng
-        tone, family = fretted("guitar", self.orchestra.corpus, self._cents(), rng)
+        tone, family = any_guitar(self.orchestra.corpus, self._cents(), rng)
         damping = rng.uniform(6, 20) if rng.random() < muted else 0
         sound = perform(events, self.sheet, tone, self.length, rng, damping=damping)
         if family != "driven" and rng.random() < amped:

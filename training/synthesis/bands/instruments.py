@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tabbot.inference.music.constants import SAMPLE_RATE
+from tabbot.inference.music.constants import SAMPLE_RATE, STANDARD_TUNING
 from tabbot.inference.music.measures import hertz_of
 from tabbot.training.synthesis.bands.drummer import DRUMS
 from tabbot.training.synthesis.bands.lead_sheet import LeadSheet
@@ -104,10 +104,10 @@ def sampler(notes: list[Sound], cents: float) -> Tone:
     return cache(tone)
 
 
-def fretted(instrument: str, corpus: Corpus, cents: float, rng: Rng) -> tuple[Tone, str]:
-    """A guitar or ukulele of the renderer's, and its family."""
-    guitar = any_instrument(instrument, corpus, rng)
-    lowest, strings = {"guitar": (40, 6), "ukulele": (60, 3)}[instrument]
+def any_guitar(corpus: Corpus, cents: float, rng: Rng) -> tuple[Tone, str]:
+    """A guitar of the renderer's, and its family."""
+    guitar = any_instrument("guitar", corpus, rng)
+    lowest, strings = STANDARD_TUNING[0], len(STANDARD_TUNING)
 
     def tone(midi: int) -> np.ndarray:
         across = min(max(0, (midi - lowest - 1) // 5), strings - 1)
