@@ -62,7 +62,7 @@ class Stems:
             if rng.random() < (chance / 3 if sparse and role is not Role.GUITAR else chance):
                 own = role is not Role.VOICE and rng.random() < 0.85
                 source = song if own else rng.integers(len(self.sounds))
-                bass = source if role is Role.BASS else bass
+                bass = int(source) if role is Role.BASS else bass
                 if role is Role.GUITAR and rng.random() < _BURIED:
                     level -= 10
                 stem = self.sounds[source, row, start : start + length].astype(np.float32)
