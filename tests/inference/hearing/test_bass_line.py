@@ -30,7 +30,9 @@ def test_the_targets_decode_to_their_notes(seed):
     heard = decoded(*outputs_for(notes))
     assert [note.midi for note in heard] == midi.tolist()
     np.testing.assert_allclose([note.onset for note in heard], notes[:, 0], atol=0.015)
-    np.testing.assert_allclose([note.offset for note in heard], notes[:, 1], atol=0.1)
+    for note, end, following in zip(heard, notes[:, 1], edges[1:], strict=True):
+        joined = following - end < 0.12 and abs(note.offset - following) < 0.015  # too short a rest
+        assert joined or abs(note.offset - end) < 0.05
 
 
 def test_a_new_pitch_needs_no_attack_but_a_flicker_is_no_note():
