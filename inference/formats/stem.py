@@ -9,7 +9,7 @@ from tabbot.inference.errors import OptionError
 from tabbot.inference.formats import ogg, soundtrack
 from tabbot.inference.formats.options import RenderOptions
 from tabbot.inference.formats.words import clean_title
-from tabbot.inference.hearing.separation.separator import bundled_separator
+from tabbot.inference.hearing.separation.separator import split
 from tabbot.inference.music.constants import SAMPLE_RATE
 from tabbot.inference.music.performance import Performance
 from tabbot.inference.music.score import Score
@@ -35,7 +35,7 @@ def write_over(
     score = soundtrack.chosen_bars(score, options)
     start, end = soundtrack.played_span(heard, score, options)
     mix = channel_blocks(source, _RATE, start=start, end=end, track=heard.track)
-    pairs = bundled_separator().split(mix, score.instrument, _RATE)
+    pairs = split(mix, score.instrument, _RATE)
     blocks = (np.clip(rest if backing else stem, -1, 1) for stem, rest in pairs)
     sound = soundtrack.played_back(blocks, _RATE, (start, end), score, options)
     title = f"{clean_title(score)} ({score.instrument} turned {'down' if backing else 'up'})"

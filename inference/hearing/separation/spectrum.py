@@ -6,6 +6,9 @@ from tabbot.inference.music.constants import HOP
 
 OVERLAP = 4  # frames that cover each sample
 BINS = OVERLAP * HOP // 2  # up to half of SAMPLE_RATE
+FINE_BINS = 256  # up to 2.8 kHz each bin is a row of a mask
+POOLED_BINS = 24  # to a row above that
+ROWS = FINE_BINS + (BINS - FINE_BINS) // POOLED_BINS
 
 
 def stft(samples: np.ndarray, hop: int = HOP) -> np.ndarray:
@@ -33,6 +36,12 @@ def as_input(spectra: np.ndarray) -> np.ndarray:
     powers = np.einsum("btcf,btcf->bt", parts, parts)
     levels = powers.sum(axis=1) / (np.sqrt(powers).sum(axis=1) + 1e-12)  # unmoved by silences
     return parts / (levels[:, None, None, None] + 1e-9)
+
+
+def pooled(powers: np.ndarray) -> np.ndarray:
+    """(..., BINS) -> (..., ROWS)."""
+    coarse = powers[..., FINE_BINS:].reshape(*powers.shape[:-1], -1, POOLED_BINS)
+    return np.concatenate([powers[..., :FINE_BINS], coarse @ np.ones(POOLED_BINS, np.float32)], -1)
 
 
 def _window(hop: int) -> np.ndarray:

@@ -1,10 +1,12 @@
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tabbot.inference.audio.decoding import decode
+from tabbot.inference.hearing.separation.repetition import with_repeats
 from tabbot.inference.hearing.separation.separator import _windows
-from tabbot.inference.hearing.separation.spectrum import BINS, OVERLAP, istft, stft
+from tabbot.inference.hearing.separation.spectrum import BINS, OVERLAP, ROWS, istft, stft
 from tabbot.inference.music.constants import HOP
 from tabbot.training.evaluation.scoreboard.measures import si_sdr
 from tabbot.training.evaluation.scoreboard.serving import sound_of
@@ -22,9 +24,28 @@ def test_the_transform_inverts_and_is_the_same_at_double_the_rate():
 def test_windows_keep_each_sample_once(sizes):
     samples = np.arange(1, sum(sizes) + 1, dtype=np.float32)[None]
     blocks = np.split(samples, np.cumsum(sizes, dtype=int)[:-1], axis=1)
-    windows = list(_windows(blocks, 25, 4))
-    assert all(window.shape == (1, 25) for window, _ in windows)
+    windows = list(_windows(blocks, 17, 4))
+    assert all(4 + kept + 4 <= window.shape[1] <= 25 + 8 for window, kept in windows)
     assert [x for window, kept in windows for x in window[0, 4 : 4 + kept]] == list(samples[0])
+
+
+@pytest.mark.parametrize("length", [1, HOP, 480 * HOP - 1, 1917 * HOP, 1936 * HOP, 2000 * HOP + 7])
+def test_a_stem_is_as_long_as_its_mix_and_silence_stays_silent(length):
+    mix = np.random.default_rng(0).standard_normal(length, np.float32)
+    mix[: length // 2] = 0
+    stem = sound_of(mix, "guitar")
+    assert stem.shape == mix.shape and np.isfinite(stem).all()
+    assert not stem[: max(length // 2 - OVERLAP * HOP, 0)].any()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_repeats_take_a_passing_sound_out_of_a_mask(seed):
+    rng = np.random.default_rng(seed)
+    riff = np.tile(rng.random((20, ROWS), np.float32) ** 4, (30, 1))
+    singer = 3 * (rng.random(riff.shape, np.float32) < 0.05)
+    mix, mask = riff + singer, np.where(singer, 0.6, 0.95).astype(np.float32)
+    before, after = (np.abs(m * mix - riff).mean() for m in (mask, with_repeats(mask, mix)))
+    assert after < 0.6 * before
 
 
 def test_a_real_guitar_and_bass_come_out_clearer(data):

@@ -8,7 +8,7 @@ import soundfile
 
 from tabbot.inference.errors import NoGuitarError
 from tabbot.inference.hearing.model import Model
-from tabbot.inference.hearing.separation.separator import bundled_separator
+from tabbot.inference.hearing.separation.separator import split
 from tabbot.inference.music.constants import SAMPLE_RATE
 from tabbot.inference.music.instrument import Instrument
 from tabbot.inference.music.performance import Note
@@ -35,7 +35,7 @@ def notes_of(
 
 def sound_of(mix: np.ndarray, instrument: Instrument) -> np.ndarray:
     """That part's separated sound, before it is encoded."""
-    pairs = bundled_separator().split([mix[None]], Instrument(instrument))
+    pairs = split([mix[None]], Instrument(instrument))
     return np.hstack([stem for stem, _ in pairs])[0]
 
 

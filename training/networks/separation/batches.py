@@ -6,9 +6,8 @@ from pathlib import Path
 import numpy as np
 import soxr
 
-from tabbot.inference.hearing.separation.spectrum import BINS, OVERLAP, as_input, stft
+from tabbot.inference.hearing.separation.spectrum import BINS, OVERLAP, as_input, pooled, stft
 from tabbot.inference.music.constants import HOP, SAMPLE_RATE
-from tabbot.training.networks.separation.network import pooled
 from tabbot.training.synthesis.bands.mixing import any_equaliser
 from tabbot.training.synthesis.bands.stems import Stems, load_stems
 from tabbot.training.synthesis.chance import Rng

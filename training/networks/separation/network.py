@@ -5,16 +5,12 @@ convolutions of a U-Net.
 """
 
 import keras
-import numpy as np
 from keras import KerasTensor as Tensor
 from keras import layers, ops
 
-from tabbot.inference.hearing.separation.spectrum import BINS
+from tabbot.inference.hearing.separation.spectrum import BINS, FINE_BINS, POOLED_BINS, ROWS
 
 PARTS = ("guitar", "bass")
-FINE_BINS = 256  # up to 2.8 kHz each bin is a row
-POOLED_BINS = 24  # to a row above that
-ROWS = FINE_BINS + (BINS - FINE_BINS) // POOLED_BINS
 _PATCH = (2, 8)  # frames and rows
 _BANDS = ROWS // _PATCH[1]
 _DILATIONS = (1, 2, 4, 8, 16, 1)
@@ -36,12 +32,6 @@ def build_network(width: int, frames: int) -> keras.Model:
     return keras.Model(
         spectrum, layers.Activation("sigmoid", name="masks", dtype="float32")(logits)
     )
-
-
-def pooled(powers: np.ndarray) -> np.ndarray:
-    """(..., BINS) -> (..., ROWS)."""
-    coarse = powers[..., FINE_BINS:].reshape(*powers.shape[:-1], -1, POOLED_BINS)
-    return np.concatenate([powers[..., :FINE_BINS], coarse @ np.ones(POOLED_BINS, np.float32)], -1)
 
 
 def _across_bands(x: Tensor, width: int) -> Tensor:

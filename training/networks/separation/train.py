@@ -7,6 +7,7 @@ import keras
 from keras import KerasTensor as Tensor
 from keras import ops
 
+from tabbot.inference.hearing.separation import separator, spectrum
 from tabbot.inference.music.constants import FRAME_RATE, HOP, SAMPLE_RATE
 from tabbot.models import SEPARATION_MODEL
 from tabbot.training.networks.fitting import begin, fit
@@ -17,7 +18,6 @@ from tabbot.training.networks.separation.batches import FRAMES, batches
 
 # Powers that the masks are raised to. The network misses some real guitars, so theirs is lifted.
 THRESHOLDS = {"guitar": 0.75, "bass": 1.0}
-_SERVED_FRAMES = 512
 _COMPRESSION = 0.55  # of each cell's power, as its weight in the loss
 
 
@@ -40,16 +40,16 @@ def export_network(folder: Path) -> dict[Path, float]:
     """The file written, with its worst relative difference from Keras."""
     run = read_run(folder)
     keras.mixed_precision.set_global_policy("float32")
-    model = network.build_network(run.recipe.width, _SERVED_FRAMES)
+    model = network.build_network(run.recipe.width, separator.FRAMES)
     model.load_weights(folder / WEIGHTS)
     manifest = {
         "kind": "separation",
         "front_end": {
             "sample_rate": SAMPLE_RATE,
             "hop": HOP,
-            "frames": _SERVED_FRAMES,
-            "fine_bins": network.FINE_BINS,
-            "pooled_bins": network.POOLED_BINS,
+            "frames": separator.FRAMES,
+            "fine_bins": spectrum.FINE_BINS,
+            "pooled_bins": spectrum.POOLED_BINS,
         },
         "classes": {"parts": network.PARTS},
         "thresholds": THRESHOLDS,
