@@ -12,12 +12,14 @@ from tabbot.training.synthesis.composing import compose, compose_for_bass, compo
 from tabbot.training.synthesis.composing.bass import doubling
 from tabbot.training.synthesis.composing.song import QUALITY_WEIGHTS
 from tabbot.training.synthesis.composing.voicings import Voicer
+from tabbot.training.synthesis.corpus import Entry, Kind, Sound
 from tabbot.training.synthesis.labelling import piece_from
 from tabbot.training.synthesis.partials import measure_string
 from tabbot.training.synthesis.piece import Piece, PlayedNote
 from tabbot.training.synthesis.rendering import render
+from tabbot.training.synthesis.rendering.filters import CURVE_HERTZ
 from tabbot.training.synthesis.rendering.modelled import ModelledGuitar
-from tabbot.training.synthesis.rendering.sampled import restrung
+from tabbot.training.synthesis.rendering.sampled import SampledGuitar, restrung
 
 seeds = st.integers(0, 2**32 - 1)
 
@@ -56,13 +58,33 @@ def test_a_modelled_note_has_its_pitch_and_its_stiffness(string, fret, midi):
     assert stiffness == pytest.approx(guitar.stiffness(string, midi, fret), rel=0.15)
 
 
+@pytest.mark.parametrize("sampled", [False, True])
+def test_a_pitch_is_darker_and_dulls_sooner_on_a_thicker_string(sampled):
+    def treble(wave, start):
+        spectrum = np.abs(np.fft.rfft(wave[start : start + 2048] * np.hanning(2048)))
+        return np.log(np.linalg.norm(spectrum[200:400]) / np.linalg.norm(spectrum))
+
+    rng, levels = np.random.default_rng(0), []
+    for _ in range(20):
+        guitar = ModelledGuitar(rng, "electric")
+        if sampled:
+            entry = Entry(Kind.GUITAR, "", pitch=59, stiffness=4e-5, family="electric")
+            guitar = SampledGuitar(rng, [Sound(entry, guitar.tone(59, 2, 0, SAMPLE_RATE, 0))])
+        waves = guitar.tone(59, 2, 0, 12_000, 0), guitar.tone(59, 4, 9, 12_000, 0)
+        levels.append([[treble(wave, start) for start in (0, 8000)] for wave in waves])
+    (thin, thin_later), (thick, thick_later) = np.median(levels, axis=0)
+    assert thick < thin - 0.2 and thick - thick_later > thin - thin_later + 0.3
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_a_restrung_note_keeps_its_pitch_and_takes_the_new_stiffness(seed):
     rng = np.random.default_rng(seed)
     guitar, fret = ModelledGuitar(rng, "steel"), int(rng.integers(12))
     old = guitar.stiffness(5, 45 + fret, fret)
-    new = old * rng.uniform(0.3, 3)
-    wave = restrung(guitar.tone(45 + fret, 5, fret, SAMPLE_RATE, 0), 45 + fret, old, new, 0)
+    new, flat = old * rng.uniform(0.3, 3), np.ones_like(CURVE_HERTZ)
+    wave = restrung(
+        guitar.tone(45 + fret, 5, fret, SAMPLE_RATE, 0), 45 + fret, old, new, flat, 0 * flat
+    )
     pitch, stiffness = measure_string(wave, 45 + fret)
     assert pitch == pytest.approx(45 + fret, abs=0.08)
     assert stiffness == pytest.approx(new, rel=0.2)

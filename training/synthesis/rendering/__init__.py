@@ -54,10 +54,11 @@ def render(
     # How long the pick rests on a string before it strikes
     palm, contact = Palm(rng), log_uniform(rng, 0.015, 0.09)
     seamless = rng.random() < 0.6  # a pitch that comes again is no slur, and may have no gap
+    scrape = _scrape(rng, contact) if rng.random() < 0.4 else None
     hammered, muted = (_sampled(kind, corpus, rng) for kind in (Kind.HAMMER_ON, Kind.PALM_MUTE))
     pairs = piece.with_predecessors()
     successors = {id(before): note for before, note in pairs if before}
-    for _, note in pairs:
+    for before, note in pairs:
         if note.dead:
             mix_in(track, _scratch(note, guitar, rng, corpus), note.onset, gain_of(note.level - 6))
             continue
@@ -73,8 +74,13 @@ def render(
             end = after.onset + (0.7 * fade if after.marks & SLURS else -rest)
         length = max(256, int(min(end - note.onset, _LONGEST_NOTE) * SAMPLE_RATE))
         midi = note.midi + (string_cents[note.string - 1] + rng.normal(0, 3)) / 100
+        pulled_off = Technique.LEGATO in note.marks and before and before.midi > note.midi
+        if scrape is not None and not note.marks & SLURS:
+            mix_in(track, scrape, note.onset - contact, gain_of(note.level + rng.normal(0, 4)))
         if Technique.HARMONIC in note.marks:
             wave = _harmonic(note, midi, piece.fret(note), length, guitar, rng)
+        elif pulled_off and not note.bend and rng.random() < 0.6:
+            wave = _pull_off(note, midi, piece.fret(note), length, guitar, rng)
         elif hammered and Technique.LEGATO in note.marks and piece.instrument == "guitar":
             wave = hammered.tone(midi, note.string, piece.fret(note), length, note.level)
         elif muted and Technique.PALM_MUTE in note.marks and note.midi < _HIGHEST_MUTED_SAMPLE:
@@ -115,9 +121,27 @@ def _sound(
         wave = read_at(tone, positions[positions < len(tone)])
     if skip:
         fade_out(wave[::-1], 0.006)
-    if Technique.LEGATO in note.marks:  # the finger lands on the fret, or plucks as it leaves
+    if Technique.LEGATO in note.marks:  # the finger lands on the fret
         mix_in(wave, _thump(rng), 0, log_uniform(rng, 0.02, 0.8))
     return wave
+
+
+def _pull_off(
+    note: PlayedNote, midi: float, fret: int, length: int, guitar: Guitar, rng: Rng
+) -> np.ndarray:
+    """The finger plucks as it leaves, so close to the new fret that the fundamental is weak."""
+    wave = guitar.tone(midi, note.string, fret, length, note.level)
+    lag = max(1, int(rng.uniform(0.04, 0.2) * SAMPLE_RATE / hertz_of(midi)))
+    wave[lag:] -= np.float32(rng.uniform(0, 0.9)) * wave[:-lag]
+    wave *= np.float32(rng.uniform(0.5, 1) / attack_level(wave))
+    mix_in(wave, _thump(rng), 0, log_uniform(rng, 0.02, 0.5))
+    return fade_out(wave[::-1], rng.uniform(0.002, 0.012))[::-1]
+
+
+def _scrape(rng: Rng, seconds: float) -> np.ndarray:
+    """The pick lands on the string and slides across it, before the note."""
+    noise = coloured_noise(rng, 2048, rng.uniform(-0.6, 0), low=120)[: int(seconds * SAMPLE_RATE)]
+    return noise * np.float32(gain_of(rng.uniform(-42, -22)))
 
 
 def _harmonic(

@@ -36,18 +36,24 @@ class ModelledGuitar:
         self.slackness = rng.uniform(0.5, 1)  # below 1, heavier strings make up for a low tuning
         self.pluck_point = rng.uniform(0.08, 0.27)  # from the bridge, as a share of the open string
         self.pickups = _pickups(rng) if electric else np.empty(0)
-        self.slope = rng.uniform(0.4, 1.5)
-        self.cutoff = log_uniform(rng, *((500, 3000) if nylon else (900, 8000)))
+        self.slope = rng.uniform(0.4, 1.35)
+        self.cutoff = log_uniform(rng, *((600, 3500) if nylon else (1100, 9000)))
         self.decay = log_uniform(rng, *((0.25, 1.3) if electric else (0.4, 2.2)))  # nepers a second
-        self.treble_decay = log_uniform(rng, *((1.5, 6) if nylon else (0.4, 3)))  # the same, a kHz
-        self.string_damping = np.exp(rng.normal(0, 0.2, count) + wound * rng.uniform(0, 0.7))
-        self.string_brightness = np.exp(rng.normal(0, 0.15, count) - wound * rng.uniform(0, 0.6))
+        self.treble_decay = log_uniform(rng, *((1.5, 5) if nylon else (0.3, 1.1)))  # and a kHz
+        # As on the sampled guitars: waves run slower on a lower string, so the same pick gives it
+        # less treble, and it loses that sooner, above all if it is wound, and old.
+        octaves = (self.made_for[0] - np.array(self.made_for)) / 12
+        age = log_uniform(rng, 0.3, 1.5) if nylon else log_uniform(rng, 1, 12)
+        friction = np.where(wound, 2.5 * age, age**0.6) * rng.lognormal(0, 0.2, count)
+        self.string_damping = 0.03 * 2 ** (1.5 * octaves) * friction
+        slowing = (octaves.mean() - octaves) * rng.uniform(0.6, 1.1)
+        self.string_brightness = 2**slowing * rng.lognormal(0, 0.12, count)
         self.beating = log_uniform(rng, 0.1, 0.9)
         self.hertz = np.geomspace(25, 11_025, 440)
         self.response = _pickup_response(rng, self.hertz) if electric else _body(rng, self.hertz)
         if self.family == "bass":
             self.cutoff, self.slope = log_uniform(rng, 150, 2500), rng.uniform(0.6, 1.6)
-            self.treble_decay *= 2
+            self.treble_decay *= 3
         elif self.family == "ukulele":  # a body of half the size, and little sustain
             self.response = _body(rng, self.hertz / rng.uniform(2, 2.8))
             self.decay, self.cutoff = log_uniform(rng, 2.2, 5.5), log_uniform(rng, 700, 3500)
@@ -67,6 +73,14 @@ class ModelledGuitar:
         drop = self.made_for[string - 1] - (midi - fret)
         return float(self.open_stiffness[string - 1] * 2 ** ((fret + self.slackness * drop) / 6))
 
+    def treble(self, string: int, hertz: np.ndarray) -> np.ndarray:
+        """The gains that a pluck of this string starts with."""
+        return (1 + (hertz / (self.cutoff * self.string_brightness[string - 1])) ** 2.5) ** -0.5
+
+    def damping(self, string: int, hertz: np.ndarray) -> np.ndarray:
+        """The nepers a second that are lost inside this string."""
+        return self.string_damping[string - 1] * (hertz / 1000) ** 1.8
+
     def tone(self, midi: float, string: int, fret: int, length: int, force: float) -> np.ndarray:
         """A plucked note of about unit level. `force` is dB above the usual pluck."""
         rng = self.rng
@@ -80,14 +94,13 @@ class ModelledGuitar:
         if len(self.pickups):
             sensed = np.sin(np.pi * numbers[:, None] * self.pickups * shortening).mean(axis=1)
             gains *= np.abs(sensed) + 0.04
-        brightness = self.string_brightness[string - 1] * np.exp(force / 20 + rng.normal(0, 0.2))
-        gains /= np.sqrt(1 + (hertz / (self.cutoff * brightness)) ** 2.5)
+        gains *= self.treble(string, hertz / np.exp(force / 20 + rng.normal(0, 0.2)))
         gains /= np.linalg.norm(gains)
         gains *= np.interp(hertz, self.hertz, self.response) * rng.lognormal(
             0, self.roughness, len(hertz)
         )
         gains /= np.linalg.norm(gains) ** 0.7
-        treble = self.treble_decay * self.string_damping[string - 1] * (hertz / 1000) ** 1.2
+        treble = self.treble_decay * hertz / 1000 + self.damping(string, hertz)
         decays = (self.decay * shortening**0.7 + treble) * rng.lognormal(0, 0.3, len(hertz))
 
         # The string swings in two planes, one slightly off pitch and quicker to die.
