@@ -24,6 +24,9 @@ class Cost(NamedTuple):
     seconds: float  # of CPU time
     megabytes: float
 
+    def __float__(self) -> float:
+        return self.seconds
+
 
 def install_peer(folder: Path) -> list[str | Path]:
     """The command that starts peer_runner.py. An earlier installation is reused."""

@@ -49,7 +49,7 @@ from benchmarks.environments import (
     peer_seconds,
     process_cost,
 )
-from benchmarks.timing import cpu_seconds, ms, peak_megabytes, print_table, warm_seconds
+from benchmarks.timing import cpu_seconds, in_turns, ms, peak_megabytes, print_table, warm_seconds
 from tabbot.inference.arranging.arrange import arrange
 from tabbot.inference.arranging.rhythm import find_rhythm
 from tabbot.inference.audio.decoding import decode
@@ -78,13 +78,10 @@ def time_commands(clips: Clips, work: Path) -> None:
         with tempfile.TemporaryDirectory() as output:
             return process_cost(*peer, "command", output, clips[label])
 
-    def middle(measure: Callable[[str], Cost], label: str) -> Cost:
-        return sorted(measure(label) for _ in range(_repeats(label)))[_repeats(label) // 2]
-
-    first = ours(TYPICAL)
     theirs(TYPICAL)  # its first run compiles, and only its later runs count
-    costs = {label: (middle(ours, label), middle(theirs, label)) for label in BESIDE_THE_PEER}
-    costs[f"{TYPICAL}, first run after installing"] = first, costs[TYPICAL][1]
+    first = ours(TYPICAL), theirs(TYPICAL)
+    costs = {name: in_turns(partial(ours, name), partial(theirs, name)) for name in BESIDE_THE_PEER}
+    costs[f"{TYPICAL}, first run after installing"] = first
     print_table(
         ("Whole process", "tabbot", "Basic Pitch", "Speed-up", "Peak memory", "Basic Pitch's"),
         (
@@ -103,9 +100,12 @@ def time_further_clips(clips: Clips, work: Path) -> None:
 
     def row(label: str) -> tuple[str, ...]:
         file, count = clips[label], FURTHER_CLIPS[label]
-        added = (command([file] * (1 + count)) - command([file]) for _ in range(_repeats(label)))
-        peer_repeats = max(count // 4, _repeats(label))  # a few short calls would be mostly noise
-        return label, *_compared(median(added) / count, peer_seconds(work, file, peer_repeats))
+
+        def ours() -> float:
+            return (command([file] * (1 + count)) - command([file])) / count
+
+        theirs = partial(peer_seconds, work, file, max(count // 4, 1))
+        return label, *_compared(*in_turns(ours, theirs))
 
     print_table(
         ("Each further clip, to JSON", "tabbot", "Basic Pitch", "Speed-up"),
@@ -115,17 +115,21 @@ def time_further_clips(clips: Clips, work: Path) -> None:
 
 def time_features(clips: Clips, work: Path) -> None:
     file = clips[TYPICAL]
-    ours, theirs = warm_seconds(_transcribing(file)), peer_seconds(work, file, _repeats(TYPICAL))
+    ours = partial(warm_seconds, _transcribing(file))
+    theirs = partial(peer_seconds, work, file, 2)
     jobs = {
         "comparing a take of 30 s": _comparing(file, clips[VIDEO]),
         **dict(_reading_long_tabs()),
-        **{f"{name} of 30 s": _exporting(f, file) for name, f in OVER_THE_RECORDING.items()},
     }
-    seconds = ((name, warm_seconds(job)) for name, job in jobs.items())
-    print_table(
-        ("Warm", "Time", f"Over our {ms(ours)} for 30 s", f"Over Basic Pitch's {ms(theirs)}"),
-        ((name, ms(time), f"{time / ours:.2f}", f"{time / theirs:.2f}") for name, time in seconds),
-    )
+    exports = {f"{name} of 30 s": _exporting(f, file) for name, f in OVER_THE_RECORDING.items()}
+
+    def row(name: str, job: Job, measure: Callable[[], float]) -> tuple[str, ...]:
+        time, other = in_turns(partial(warm_seconds, job), measure)
+        return name, ms(time), ms(other), f"{time / other:.2f}"
+
+    for title, group, measure in (("Transcribing", jobs, ours), ("Basic Pitch", exports, theirs)):
+        rows = (row(name, job, measure) for name, job in group.items())
+        print_table(("Warm", "Time", f"{title}, 30 s", "Ratio"), rows)
 
 
 def time_clicks(clips: Clips, _: Path) -> None:
@@ -246,10 +250,6 @@ def _print_timings(title: str, jobs_for: Callable[[Path], dict[str, Job]], clips
         for name, job in jobs_for(clips[label]).items():
             rows.setdefault(name, [name]).append(ms(warm_seconds(job)))
     print_table((title, *labels), rows.values())
-
-
-def _repeats(label: str) -> int:
-    return 1 if label == BAND else 3
 
 
 def _compared(ours: float, theirs: float) -> tuple[str, str, str]:

@@ -4,6 +4,11 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from statistics import median
+from typing import SupportsFloat, TypeVar
+
+Timed = TypeVar("Timed", bound=SupportsFloat)
+
+_ROUNDS = 3
 
 
 def cpu_seconds(job: Callable[[], object]) -> float:
@@ -19,6 +24,15 @@ def warm_seconds(job: Callable[[], object]) -> float:
     while len(seconds) < 3 or (len(seconds) < 9 and sum(seconds) < 1):
         seconds.append(cpu_seconds(job))
     return median(seconds)
+
+
+def in_turns(first: Callable[[], Timed], second: Callable[[], Timed]) -> tuple[Timed, Timed]:
+    """What each costs, in the round whose ratio is the median.
+
+    A shared machine's speed drifts by a third, so only neighbouring timings can be compared.
+    """
+    pairs = [(first(), second()) for _ in range(_ROUNDS)]
+    return sorted(pairs, key=lambda pair: float(pair[0]) / float(pair[1]))[_ROUNDS // 2]
 
 
 def peak_megabytes(pid: int) -> float:

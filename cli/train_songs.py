@@ -94,7 +94,7 @@ def bass(
     state = _resumed(run, Recipe(steps=steps, seed=seed, width=40, batch=8, learning_rate=3e-3))
     if state.progress < 1:
         train.train(state, run, stems, start_from=start_from, bfloat16=bfloat16)
-    _report(train.export_network(run))
+    _report(train.export_network(run, stems))
 
 
 def _render_stems(

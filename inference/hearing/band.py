@@ -7,6 +7,7 @@ import numpy as np
 
 from tabbot.inference.hearing.heads import BASS, GUITAR, OTHER, UKULELE
 from tabbot.inference.hearing.onsets import Onsets
+from tabbot.inference.music.constants import LOW_B, LOW_E
 from tabbot.inference.music.instrument import Instrument
 from tabbot.inference.music.measures import distance_to_nearest
 from tabbot.inference.music.performance import HeardPart, Note
@@ -15,10 +16,8 @@ _FEWEST_NOTES = 4
 _SURE_SHARE = 0.08  # of all notes are surely a guitar's, if one plays
 _LIKELY_SHARE = 0.2  # or this share is likely to be, and half as many as are anything else's
 _BASS_PLAYS = 0.6  # the song network's mean chance, where it is not a guitar's low strings
-_LOW_B = 35
 _DEEP_NOTE, _DEEP_SHARE = 0.8, 0.08  # how sure and how common such low notes are, if a bass plays
 _BASS_NOTE = 0.55  # the chance over which a note is the bass's
-_LOW_E = 40
 _SETTLED = 0.07  # seconds after an onset at which the bass line is looked at
 _SIDE_GAIN = 3
 _SIDE_DELAY = 66  # samples: 3 ms
@@ -63,10 +62,8 @@ def band_parts(
 def lies_under_guitars(bass_line: Sequence[Note], onsets: Onsets) -> bool:
     """Whether the line often goes below a seven-string's B, in notes that seem no guitar's."""
     time, midi = onsets.starts[onsets.chances[:, GUITAR] > 0.5].T
-    deep = [note for note in bass_line if note.midi < _LOW_B and note.confidence > _DEEP_NOTE]
-    gaps = distance_to_nearest(
-        np.array([note.onset for note in deep]), np.sort(time[midi < _LOW_B])
-    )
+    deep = [note for note in bass_line if note.midi < LOW_B and note.confidence > _DEEP_NOTE]
+    gaps = distance_to_nearest(np.array([note.onset for note in deep]), np.sort(time[midi < LOW_B]))
     count = int(np.count_nonzero(gaps > _SETTLED))
     return count >= max(_FEWEST_NOTES, _DEEP_SHARE * len(bass_line))
 
@@ -77,7 +74,7 @@ def _beside(bass_line: Sequence[Note], onsets: Onsets) -> Onsets:
     start, end, held = np.array([(note.onset, note.offset, note.midi) for note in bass_line]).T
     under = np.searchsorted(start, time + _SETTLED) - 1
     elsewhere = (under >= 0) & (time + _SETTLED < end[under]) & (midi != held[under])
-    guitars, chances = elsewhere & (midi >= _LOW_E), onsets.chances.copy()
+    guitars, chances = elsewhere & (midi >= LOW_E), onsets.chances.copy()
     chances[guitars, GUITAR] += chances[guitars, BASS]
     chances[guitars, BASS] = 0
     return replace(onsets, chances=chances)

@@ -7,6 +7,7 @@ import numpy as np
 
 from tabbot.inference.hearing.companions import bundled_network
 from tabbot.inference.hearing.note_decoder import Clock, peaks, sigmoid, softmax
+from tabbot.inference.hearing.note_grid import SHORTEST_NOTE
 from tabbot.inference.hearing.windows import joined_outputs
 from tabbot.inference.music.measures import distance_to_nearest
 from tabbot.inference.music.performance import Note
@@ -19,7 +20,6 @@ OUTPUTS = ("pitches", "attacks")  # the second is (frames, 1) logits
 
 _WINDOW_LENGTHS = range(32, 1025, 32)  # frames
 _MARGIN = 48
-_SHORTEST_NOTE = 3  # frames
 _JUDGED = 12  # frames of a note that its confidence comes from
 _DOUBT = 0.01  # no frame rules a pitch out
 _NEAR = 3  # frames between an attack and the change of pitch that goes with it
@@ -50,7 +50,7 @@ def decode_bass_line(
         first = round(start)
         held = line[first : round(following) - 1]
         held = held[held != SILENCE]
-        if len(held) < _SHORTEST_NOTE:
+        if len(held) < SHORTEST_NOTE:
             continue
         column, last = int(np.bincount(held).argmax()), first + len(held)
         last = following if following - last <= _NEAR else last

@@ -6,13 +6,12 @@ import numpy as np
 
 from tabbot.inference.hearing.heads import BASS, GUITAR, OTHER, SOURCES, UKULELE
 from tabbot.inference.hearing.onsets import Onsets
+from tabbot.inference.music.constants import LOW_B, LOW_E
 from tabbot.inference.music.instrument import Instrument
 from tabbot.inference.music.performance import HeardPart, Note
 
 _FEWEST_NOTES = 6  # that show a second player, or that nobody plays a fretted instrument
 _LOWEST_UKULELE = 55  # its low G
-_LOWEST_GUITAR = 40  # its low E
-_LOW_B = 35
 _POWER_CHORD = (7, 12, 19)  # semitones over its root
 _STRAY_SHARE = 0.03
 _APART = 9  # semitones between the middles of two players
@@ -69,7 +68,7 @@ def _players_present(
         guitar = OTHER not in present or (players[:, GUITAR] > 0.5).sum() >= _FEWEST_NOTES
         return sorted({*present, GUITAR}) if guitar else present
     # A guitar's low strings sound much like a bass, so a bass must show its range or much more.
-    below_guitars = np.mean(midi < _LOWEST_GUITAR) > _STRAY_SHARE
+    below_guitars = np.mean(midi < LOW_E) > _STRAY_SHARE
     beyond_doubt = len(notes) >= _FEWEST_NOTES and mean[BASS] > thresholds["high_bass"]
     bass = beyond_doubt or (below_guitars and mean[BASS] > thresholds["low_bass"])
     return [BASS if bass else GUITAR]
@@ -84,7 +83,7 @@ def _is_accompanied(notes: Sequence[Note], bass: np.ndarray) -> bool:
     over = (under >= 0) & (offset[bass][under] > onset[~bass] + _TOGETHER)
     # The root of a low power chord sounds much like a bass, so the rest of it shows nothing.
     roots, struck = midi[bass][under], onset[~bass] - onset[bass][under] < _TOGETHER
-    one_grip = struck & (roots >= _LOW_B) & np.isin(midi[~bass] - roots, _POWER_CHORD)
+    one_grip = struck & (roots >= LOW_B) & np.isin(midi[~bass] - roots, _POWER_CHORD)
     return bool(np.mean(over & ~one_grip) > _OVERLAP)
 
 

@@ -13,3 +13,5 @@ PITCHES = HIGHEST_MIDI - LOWEST_MIDI + 1
 STRINGS = 6
 HIGHEST_FRET = 24
 STANDARD_TUNING = (40, 45, 50, 55, 59, 64)  # low to high, so string n is tuning[-n]
+LOW_E = STANDARD_TUNING[0]
+LOW_B = 35  # a seven-string's lowest

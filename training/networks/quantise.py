@@ -2,7 +2,7 @@
 
 import logging
 import tempfile
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +10,14 @@ import onnx
 import onnxruntime
 from onnxruntime import quantization
 
+from tabbot.inference.errors import ModelError
+from tabbot.inference.hearing.runtime import open_session
+from tabbot.training.networks.rewrites import with_faster_int8
+
+# A range is the mean of the batches' extremes. Those of single clips would cut off loud notes.
+_CALIBRATION_BATCHES, _BATCH_CLIPS = 8, 6
+CLIPS = (_CALIBRATION_BATCHES + 1) * _BATCH_CLIPS
+_TOLERANCE = 0.05  # mean change in the chances that are not near zero
 _OPERATORS = ["Add", "Concat", "Conv", "Gather", "Mul", "Pad", "Relu", "Reshape", "Transpose"]
 
 
@@ -21,7 +29,31 @@ class _Examples(quantization.CalibrationDataReader):
         return next(self._inputs, None)
 
 
-def quantised(
+def in_int8(
+    graph: onnx.ModelProto,
+    clips: np.ndarray,
+    heads: Collection[str],
+    output: str,
+    chances: Callable[[np.ndarray], np.ndarray],
+) -> onnx.ModelProto:
+    """Calibrated on most of CLIPS clips, and checked against the float graph on the others.
+
+    The check is of the `chances` that follow from one `output`.
+    """
+    *batches, others = np.split(clips, _CALIBRATION_BATCHES + 1)
+    exact = open_session(graph.SerializeToString(), "cpu")
+    int8 = with_faster_int8(_quantised(graph, batches, heads), clips[:1])
+    before, after = (
+        chances(session.run([output], {"audio": others})[0])
+        for session in (exact, open_session(int8.SerializeToString(), "cpu"))
+    )
+    likely = np.maximum(before, after) > 0.1
+    if (error := np.abs(after - before)[likely].sum() / max(likely.sum(), 1)) > _TOLERANCE:
+        raise ModelError(f"The int8 model's {output} differ from the float one's by {error:.2g}.")
+    return int8
+
+
+def _quantised(
     model: onnx.ModelProto, examples: Iterable[np.ndarray], heads: Collection[str]
 ) -> onnx.ModelProto:
     """Quantises what lies between the spectrum's logarithm and the Keras layers named in `heads`.

@@ -12,6 +12,7 @@ from tabbot.training.networks.multitask.frontend import log_cqt
 from tabbot.training.networks.multitask.pitch_layers import stack_harmonics, with_pitch_bias
 
 SEMITONES = range(21, 93)
+HEAD_LAYER = "scores"
 _BRIEF_WINDOW = 2048  # samples, which still parts the partials of a low E
 _HARMONICS = (-12, -7, -5, -1, 0, 1, 7, 12, 19, 24, 28, 31, 34, 36)
 _STRIDE = 2  # frames to a step
@@ -26,14 +27,14 @@ def build_network(width: int, samples: int | None = None) -> keras.Model:
     partials = layers.Conv2D(
         _PARTIAL_WIDTH, (6, 1), strides=(_STRIDE, 1), padding="same", activation="relu"
     )(log_cqt(audio, SEMITONES, _BRIEF_WINDOW))
-    x = layers.Dense(width)(stack_harmonics(partials, _HARMONICS, PITCHES, SEMITONES.start))
+    x = layers.Conv2D(width, 1)(stack_harmonics(partials, _HARMONICS, PITCHES, SEMITONES.start))
     x = layers.ReLU()(with_pitch_bias(x))
     for rate in _DILATIONS:
         local = layers.Conv2D(width, (3, 1), padding="same", dilation_rate=(rate, 1))(x)
         local = layers.ReLU()(local + _across_pitches(x, width))
         small = keras.initializers.VarianceScaling(0.3)
-        x = x + layers.Dense(width, kernel_initializer=small)(local)
-    scores = layers.Dense(2 * _STRIDE, dtype="float32")(x)
+        x = x + layers.Conv2D(width, 1, kernel_initializer=small)(local)
+    scores = layers.Dense(2 * _STRIDE, dtype="float32", name=HEAD_LAYER)(x)
     for layer in (
         layers.Reshape((-1, len(PITCHES), _STRIDE, 2), dtype="float32"),
         layers.Permute((1, 3, 2, 4), dtype="float32"),
@@ -45,9 +46,11 @@ def build_network(width: int, samples: int | None = None) -> keras.Model:
 
 def _across_pitches(x: Tensor, width: int) -> Tensor:
     """What the whole frame says about each pitch: only one of them is the bass's."""
-    summary = layers.Reshape((-1, len(PITCHES) * _SUMMARY))(layers.Dense(_SUMMARY)(x))
-    news = layers.Dense(len(PITCHES) * _SUMMARY)(layers.Dense(3 * width, "relu")(summary))
-    return layers.Dense(width, use_bias=False)(layers.Reshape((-1, len(PITCHES), _SUMMARY))(news))
+    size = len(PITCHES) * _SUMMARY
+    summary = layers.Reshape((-1, 1, size))(layers.Conv2D(_SUMMARY, 1)(x))
+    news = layers.Conv2D(size, 1)(layers.Conv2D(3 * width, 1, activation="relu")(summary))
+    news = layers.Reshape((-1, len(PITCHES), _SUMMARY))(news)
+    return layers.Conv2D(width, 1, use_bias=False)(news)
 
 
 def _outputs(scores: Tensor) -> list[Tensor]:

@@ -1,20 +1,23 @@
 """Trains the bass network on remixed stems, and writes its ONNX file."""
 
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 import keras
 
 from tabbot.inference.hearing.bass_line import PITCHES
+from tabbot.inference.hearing.note_decoder import softmax
 from tabbot.inference.music.constants import FRAME_RATE
 from tabbot.models import BASS_MODEL
 from tabbot.training.networks.bass.batches import FRAMES, SAMPLES, batches
-from tabbot.training.networks.bass.network import SEMITONES, build_network
+from tabbot.training.networks.bass.network import HEAD_LAYER, SEMITONES, build_network
 from tabbot.training.networks.fitting import begin, fit
 from tabbot.training.networks.multitask.frontend import SETTINGS
 from tabbot.training.networks.multitask.losses import class_loss
 from tabbot.training.networks.multitask.run import WEIGHTS, Run, read_run
 from tabbot.training.networks.onnx_export import to_onnx
+from tabbot.training.networks.quantise import CLIPS, in_int8
 
 THRESHOLDS = {
     "onset": 0.22,
@@ -40,7 +43,7 @@ def train(run: Run, folder: Path, stems: Path, *, start_from: Path | None, bfloa
     )
 
 
-def export_network(folder: Path) -> dict[Path, float]:
+def export_network(folder: Path, stems: Path) -> dict[Path, float]:
     """The file written, with its worst relative difference from Keras."""
     run = read_run(folder)
     keras.mixed_precision.set_global_policy("float32")
@@ -54,4 +57,6 @@ def export_network(folder: Path) -> dict[Path, float]:
         "training": {**asdict(run.recipe), "steps": run.step},
     }
     path = folder / BASS_MODEL.name
-    return {path: to_onnx(network, manifest, path)}
+    clips, _ = next(batches(stems, CLIPS, seed=0))
+    for_cpu = partial(in_int8, clips=clips, heads=[HEAD_LAYER], output="pitches", chances=softmax)
+    return {path: to_onnx(network, manifest, path, for_cpu)}

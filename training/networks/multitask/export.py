@@ -9,18 +9,15 @@ import numpy as np
 import onnx
 from keras import ops
 
-from tabbot.inference.errors import ModelError
 from tabbot.inference.hearing import heads
 from tabbot.inference.hearing.note_decoder import sigmoid
-from tabbot.inference.hearing.runtime import open_session
 from tabbot.training.networks.multitask.clips import make_clip
 from tabbot.training.networks.multitask.fast_gradients import upsample
 from tabbot.training.networks.multitask.frontend import SETTINGS
 from tabbot.training.networks.multitask.network import HEAD_LAYERS, build_network
 from tabbot.training.networks.multitask.run import WEIGHTS, read_run
 from tabbot.training.networks.onnx_export import to_onnx
-from tabbot.training.networks.quantise import quantised
-from tabbot.training.networks.rewrites import with_faster_int8
+from tabbot.training.networks.quantise import CLIPS, in_int8
 from tabbot.training.synthesis.corpus import Corpus
 
 THRESHOLDS = {
@@ -50,9 +47,6 @@ THRESHOLDS = {
     "odds_maj": 1.5,
     "odds_min": 1.5,
 }
-# A range is the mean of the batches' extremes. Those of single clips would cut off loud notes.
-_CALIBRATION_BATCHES, _BATCH_CLIPS = 8, 6
-_INT8_TOLERANCE = 0.05  # mean change in the chance of an onset, where there may be one
 
 
 def export_network(folder: Path, output: Path) -> float:
@@ -82,17 +76,6 @@ def _pointwise(layer: keras.layers.Conv2D, x: keras.KerasTensor) -> keras.KerasT
 
 
 def _in_int8(graph: onnx.ModelProto) -> onnx.ModelProto:
-    """Calibrated on rendered clips, and checked against the float graph on others."""
-    rngs = map(np.random.default_rng, range((_CALIBRATION_BATCHES + 1) * _BATCH_CLIPS))
+    rngs = map(np.random.default_rng, range(CLIPS))
     clips = np.array([make_clip(Corpus({}, {}), rng).audio for rng in rngs], np.float32)
-    *batches, others = np.split(clips, _CALIBRATION_BATCHES + 1)
-    exact = open_session(graph.SerializeToString(), "cpu")
-    int8 = with_faster_int8(quantised(graph, batches, HEAD_LAYERS), clips[:1])
-    before, after = (
-        sigmoid(session.run(["notes"], {"audio": others})[0][..., heads.ONSET])
-        for session in (exact, open_session(int8.SerializeToString(), "cpu"))
-    )
-    likely = np.maximum(before, after) > 0.1
-    if (error := np.abs(after - before)[likely].sum() / max(likely.sum(), 1)) > _INT8_TOLERANCE:
-        raise ModelError(f"The int8 model's onsets differ from the float one's by {error:.2g}.")
-    return int8
+    return in_int8(graph, clips, HEAD_LAYERS, "notes", lambda x: sigmoid(x[..., heads.ONSET]))

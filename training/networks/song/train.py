@@ -12,6 +12,7 @@ from tabbot.inference.music.constants import FRAME_RATE
 from tabbot.models import PLAYERS_MODEL, SONG_MODEL
 from tabbot.training.networks.fitting import begin, fit
 from tabbot.training.networks.multitask.frontend import SETTINGS
+from tabbot.training.networks.multitask.losses import class_loss
 from tabbot.training.networks.multitask.run import WEIGHTS, Run, read_run
 from tabbot.training.networks.onnx_export import to_onnx
 from tabbot.training.networks.song.examples import EXCERPT_FRAMES, batches
@@ -39,7 +40,7 @@ def train(
     network = build_network(run.recipe.width, EXCERPT_FRAMES)
     if start_from:
         network.load_weights(start_from)
-    losses = {"events": _pulse_loss, "chords": _class_loss, "bass": _class_loss}
+    losses = {"events": _pulse_loss, "chords": class_loss, "bass": class_loss}
     fit(
         network,
         run,
@@ -72,12 +73,6 @@ def export_network(folder: Path) -> dict[Path, float]:
         folder / PLAYERS_MODEL.name: with_front_end(network, ["players"], song_heads.EXCERPT),
     }
     return {path: to_onnx(model, manifest, path) for path, model in models.items()}
-
-
-def _class_loss(wanted: Tensor, logits: Tensor) -> Tensor:
-    """An unknown class is all zeros when one-hot, and so costs nothing."""
-    chosen = ops.cast(wanted[..., None] == ops.arange(logits.shape[-1], dtype="float32"), "float32")
-    return -ops.sum(chosen * ops.log_softmax(logits), axis=-1)
 
 
 def _pulse_loss(wanted: Tensor, logits: Tensor) -> Tensor:
