@@ -45,6 +45,7 @@ CASES: dict[str, tuple[str, Timing]] = {
     "rubato": ("4/4", Timing(free_time=True)),
 }
 STYLES = ("plain_strumming", "arpeggio", "strumming", "ostinato", "melody") * 4
+CONFUSED = ("3/4", "6/8")  # with each other, so that 20 pieces would say little
 SECONDS = 28
 RINGS_ON = 0.2  # seconds past the next stroke, for a note to be truly let ring
 SEED = 2024  # training draws its pieces from another
@@ -59,7 +60,7 @@ def report(data: Path, model: Model) -> dict[str, float]:
         figures[name].append(value)
     rng = np.random.default_rng(SEED)
     for case, (feel, timing) in CASES.items():
-        for style in STYLES:
+        for style in STYLES * (4 if case in CONFUSED else 1):
             piece = composed(feel, style, timing, rng)
             for name, value in piece_figures(timed_notes(piece), model.hear(rendered(piece, rng))):
                 figures[f"{case}: {name}"].append(value)

@@ -2,7 +2,8 @@
 
 import math
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import asdict
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from typing import Any
 import keras
 
 from tabbot.inference.errors import TabbotError
-from tabbot.training.networks.multitask.run import CHECKPOINT, WEIGHTS, Run, draw_curves
+from tabbot.training.networks.multitask.run import CHECKPOINT, WEIGHTS, Run, draw_curves, read_run
 
 _WARM_UP_STEPS = 400
 _REPORT_SECONDS = 15
@@ -58,6 +59,17 @@ def fit(
         verbose=0,
     )
     draw_curves(run, folder / "curves.png")
+
+
+def trained(
+    folder: Path, build: Callable[[int], keras.Model]
+) -> tuple[keras.Model, dict[str, Any]]:
+    """A run's network in float32, from what builds one of a width, and how it was trained."""
+    run = read_run(folder)
+    keras.mixed_precision.set_global_policy("float32")
+    network = build(run.recipe.width)
+    network.load_weights(folder / WEIGHTS)
+    return network, {**asdict(run.recipe), "steps": run.step}
 
 
 def has_gpu() -> bool:

@@ -1,6 +1,5 @@
 """Trains the bass network on remixed stems, and writes its ONNX file."""
 
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
@@ -12,10 +11,10 @@ from tabbot.inference.music.constants import FRAME_RATE
 from tabbot.models import BASS_MODEL
 from tabbot.training.networks.bass.batches import FRAMES, SAMPLES, batches
 from tabbot.training.networks.bass.network import HEAD_LAYER, SEMITONES, build_network
-from tabbot.training.networks.fitting import begin, fit
+from tabbot.training.networks.fitting import begin, fit, trained
 from tabbot.training.networks.multitask.frontend import SETTINGS
 from tabbot.training.networks.multitask.losses import class_loss
-from tabbot.training.networks.multitask.run import WEIGHTS, Run, read_run
+from tabbot.training.networks.multitask.run import Run
 from tabbot.training.networks.onnx_export import to_onnx
 from tabbot.training.networks.quantise import CLIPS, in_int8
 
@@ -45,16 +44,13 @@ def train(run: Run, folder: Path, stems: Path, *, start_from: Path | None, bfloa
 
 def export_network(folder: Path, stems: Path) -> dict[Path, float]:
     """The file written, with its worst relative difference from Keras."""
-    run = read_run(folder)
-    keras.mixed_precision.set_global_policy("float32")
-    network = build_network(run.recipe.width)
-    network.load_weights(folder / WEIGHTS)
+    network, training = trained(folder, build_network)
     manifest = {
         "kind": "bass",
         "front_end": SETTINGS | {"lowest_midi": SEMITONES.start, "bins": 3 * len(SEMITONES)},
         "classes": {"pitches": list(PITCHES)},
         "thresholds": THRESHOLDS,
-        "training": {**asdict(run.recipe), "steps": run.step},
+        "training": training,
     }
     path = folder / BASS_MODEL.name
     clips, _ = next(batches(stems, CLIPS, seed=0))

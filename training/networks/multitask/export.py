@@ -1,6 +1,5 @@
 """Writes the default model's ONNX file."""
 
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
@@ -11,11 +10,11 @@ from keras import ops
 
 from tabbot.inference.hearing import heads
 from tabbot.inference.hearing.note_decoder import sigmoid
+from tabbot.training.networks.fitting import trained
 from tabbot.training.networks.multitask.clips import make_clip
 from tabbot.training.networks.multitask.fast_gradients import upsample
 from tabbot.training.networks.multitask.frontend import SETTINGS
 from tabbot.training.networks.multitask.network import HEAD_LAYERS, build_network
-from tabbot.training.networks.multitask.run import WEIGHTS, read_run
 from tabbot.training.networks.onnx_export import to_onnx
 from tabbot.training.networks.quantise import CLIPS, in_int8
 from tabbot.training.synthesis.corpus import Corpus
@@ -51,9 +50,7 @@ THRESHOLDS = {
 
 def export_network(folder: Path, output: Path) -> float:
     """Returns the worst relative difference between ONNX Runtime and Keras."""
-    run = read_run(folder)
-    network = build_network(run.recipe.width)
-    network.load_weights(folder / WEIGHTS)
+    network, training = trained(folder, build_network)
     for layer in network.layers:
         if isinstance(layer, keras.layers.Conv2DTranspose):  # which has no int8 kernel
             layer.call = partial(upsample, layer)
@@ -64,7 +61,7 @@ def export_network(folder: Path, output: Path) -> float:
         "front_end": SETTINGS,
         "classes": heads.CLASSES,
         "thresholds": THRESHOLDS,
-        "training": {**asdict(run.recipe), "steps": run.step},
+        "training": training,
     }
     return to_onnx(network, manifest, output, _in_int8)
 

@@ -1,17 +1,16 @@
 """Trains the separation network on remixed stems, and writes its ONNX file."""
 
-from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
-import keras
 from keras import KerasTensor as Tensor
 from keras import ops
 
 from tabbot.inference.hearing.separation import separator, spectrum
 from tabbot.inference.music.constants import FRAME_RATE, HOP, SAMPLE_RATE
 from tabbot.models import SEPARATION_MODEL
-from tabbot.training.networks.fitting import begin, fit
-from tabbot.training.networks.multitask.run import WEIGHTS, Run, read_run
+from tabbot.training.networks.fitting import begin, fit, trained
+from tabbot.training.networks.multitask.run import Run
 from tabbot.training.networks.onnx_export import to_onnx
 from tabbot.training.networks.separation import network
 from tabbot.training.networks.separation.batches import FRAMES, batches
@@ -38,10 +37,7 @@ def train(run: Run, folder: Path, stems: Path, *, start_from: Path | None, bfloa
 
 def export_network(folder: Path) -> dict[Path, float]:
     """The file written, with its worst relative difference from Keras."""
-    run = read_run(folder)
-    keras.mixed_precision.set_global_policy("float32")
-    model = network.build_network(run.recipe.width, separator.FRAMES)
-    model.load_weights(folder / WEIGHTS)
+    model, training = trained(folder, partial(network.build_network, frames=separator.FRAMES))
     manifest = {
         "kind": "separation",
         "front_end": {
@@ -53,7 +49,7 @@ def export_network(folder: Path) -> dict[Path, float]:
         },
         "classes": {"parts": network.PARTS},
         "thresholds": THRESHOLDS,
-        "training": {**asdict(run.recipe), "steps": run.step},
+        "training": training,
     }
     path = folder / SEPARATION_MODEL.name
     return {path: to_onnx(model, manifest, path)}

@@ -1,6 +1,5 @@
 """Trains the song network on rendered examples, and writes its ONNX file."""
 
-from dataclasses import asdict
 from pathlib import Path
 
 import keras
@@ -10,10 +9,10 @@ from keras import ops
 from tabbot.inference.hearing import heads, song_heads
 from tabbot.inference.music.constants import FRAME_RATE
 from tabbot.models import PLAYERS_MODEL, SONG_MODEL
-from tabbot.training.networks.fitting import begin, fit
+from tabbot.training.networks.fitting import begin, fit, trained
 from tabbot.training.networks.multitask.frontend import SETTINGS
 from tabbot.training.networks.multitask.losses import class_loss
-from tabbot.training.networks.multitask.run import WEIGHTS, Run, read_run
+from tabbot.training.networks.multitask.run import Run
 from tabbot.training.networks.onnx_export import to_onnx
 from tabbot.training.networks.song.examples import EXCERPT_FRAMES, batches
 from tabbot.training.networks.song.network import build_network, with_front_end
@@ -57,16 +56,13 @@ def export_network(folder: Path) -> dict[Path, float]:
 
     The players' branch is also written alone, since it loads and runs several times faster.
     """
-    run = read_run(folder)
-    keras.mixed_precision.set_global_policy("float32")
-    network = build_network(run.recipe.width)
-    network.load_weights(folder / WEIGHTS)
+    network, training = trained(folder, build_network)
     manifest = {
         "kind": "song",
         "front_end": SETTINGS,
         "classes": {"chords": heads.CLASSES["chords"], "players": song_heads.PLAYERS},
         "thresholds": THRESHOLDS,
-        "training": {**asdict(run.recipe), "steps": run.step},
+        "training": training,
     }
     models = {
         folder / SONG_MODEL.name: with_front_end(network, song_heads.OUTPUTS),

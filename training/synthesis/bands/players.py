@@ -26,7 +26,7 @@ _PENTATONIC = (0, 0, 0, 3, 5, 7, 7, 10, 12, -2, -5, 6)
 
 
 def bass_part(sheet: LeadSheet, rng: Rng, lowest: int | None = None) -> list[Event]:
-    lowest = lowest or pick(rng, (26, 28, 28, 28, 31, 33, 36))
+    lowest = lowest or pick(rng, (26, 28, 28, 28, 28, 31, 33, 36, 41, 46))
     wander, approach = pick(rng, (0, 0, 0.25, 0.5, 0.85)), pick(rng, (0, 0.3, 0.8))
     leap = pick(rng, (None, None, None, None, 7, -5, 12))  # on every other note
     rhythm, hold = pick_weighted(rng, _BASS_RHYTHMS), pick(rng, (1, 1, 0.9, 0.7, 0.45))

@@ -28,8 +28,11 @@ def bass_line(under: Piece, rng: Rng) -> Piece:
     division = pick(rng, (1, 2, 2, 2, 4) if under.beats[1] - under.beats[0] > 0.45 else (1, 2, 2))
     if under.metre.compound or under.swing:
         division = min(division, 2) + (division > 1)
-    density, walks = pick(rng, (0.3, 0.6, 0.8, 1, 1)), pick(rng, (0, 0.2, 0.5, 0.8))
-    hold, floor = pick(rng, (1, 1, 1, 0.85, 0.5)), tuning[0] + pick(rng, (0, 0, 0, 3, 7, 12, 14))
+    density, walks = pick(rng, (0.1, 0.3, 0.6, 0.8, 1, 1)), pick(rng, (0, 0.2, 0.5, 0.8))
+    hold, floor = (
+        pick(rng, (1, 1, 1, 0.85, 0.5)),
+        tuning[0] + pick(rng, (0, 0, 0, 0, 3, 7, 12, 14, 18)),
+    )
     marks = np.arange(under.metre.beats_per_bar * division)
     pattern = (rng.random(len(marks)) < density + 0.2 * (marks % division == 0)) | (marks == 0)
     pattern &= (marks % division != 1) | (not under.swing)
