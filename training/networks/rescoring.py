@@ -12,11 +12,11 @@ from tabbot.inference.hearing.note_grid import FAINTEST
 from tabbot.inference.hearing.rescoring import CUES, cues_of
 from tabbot.inference.hearing.windows import LEAD_IN
 from tabbot.inference.music.constants import FRAME_RATE, SAMPLE_RATE
-from tabbot.training.networks.multitask.clips import through_pedals, through_recorder
 from tabbot.training.synthesis.bands.guitarists import any_guitarist
 from tabbot.training.synthesis.chance import Rng
 from tabbot.training.synthesis.corpus import Corpus
 from tabbot.training.synthesis.rendering.effects import at_unit_level
+from tabbot.training.synthesis.rendering.signal_chain import through_pedals, through_recorder
 
 _SECONDS = 20
 _AMPED_SHARE = 0.6

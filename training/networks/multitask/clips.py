@@ -1,31 +1,34 @@
 """One training clip: a guitar from some source, in some company, through some recorder."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 from scipy.signal import resample_poly
 
-from tabbot.inference.music.chord import Chord, ChordSpan
-from tabbot.inference.music.constants import SAMPLE_RATE, STANDARD_TUNING, STRINGS
-from tabbot.inference.music.performance import SLURS, Technique
-from tabbot.training.networks.multitask.targets import CLIP_SAMPLES, Labels, draw_targets
+from tabbot.inference.music.constants import SAMPLE_RATE, STRINGS
+from tabbot.inference.music.performance import Technique
+from tabbot.training.networks.multitask.pieces import (
+    annotated_excerpt,
+    composed_excerpt,
+    lone_chugs,
+    low_notes,
+    palm_mute,
+)
+from tabbot.training.networks.multitask.targets import CLIP_SAMPLES, SECONDS, Labels, draw_targets
 from tabbot.training.synthesis.bands import Band
 from tabbot.training.synthesis.bands.instruments import Orchestra
 from tabbot.training.synthesis.bands.lead_sheet import lead_sheet_of
 from tabbot.training.synthesis.bands.mixing import any_room, equalised
-from tabbot.training.synthesis.chance import Rng, between, log_uniform, pick, pick_weighted
+from tabbot.training.synthesis.chance import Rng, pick, pick_weighted
 from tabbot.training.synthesis.composing import (
-    EXTENDED_TUNINGS,
     compose,
     compose_for_bass,
     compose_for_ukulele,
 )
 from tabbot.training.synthesis.composing.bass import bass_line, doubling
-from tabbot.training.synthesis.composing.lines import slur
 from tabbot.training.synthesis.corpus import Corpus, Kind, Sound
-from tabbot.training.synthesis.piece import Piece, PlayedNote
+from tabbot.training.synthesis.piece import Piece
 from tabbot.training.synthesis.rendering import (
     accompaniment,
     any_instrument,
@@ -34,14 +37,11 @@ from tabbot.training.synthesis.rendering import (
     voice,
 )
 from tabbot.training.synthesis.rendering.filters import (
-    CURVE_HERTZ,
-    filtered,
     gain_of,
     mix_in,
-    random_curve,
 )
+from tabbot.training.synthesis.rendering.signal_chain import through_pedals, through_recorder
 
-SECONDS = CLIP_SAMPLES / SAMPLE_RATE
 _RARE_STYLES = ("harmonics", "legato_run", "tremolo")  # need more clips than their share of music
 _SOURCES: dict[str | None, float] = {
     Kind.TAKE: 0.11,
@@ -63,7 +63,6 @@ _SOURCES: dict[str | None, float] = {
 _BAND_SHARE = 0.42
 _OVERDUB_SHARE = 0.15
 _DOUBLED_SHARE = 0.08  # of chordal parts are tracked twice, as on records
-_MUTED = frozenset({Technique.PALM_MUTE})
 _DETUNE_CENTS = 9  # serving corrects larger offsets before the network hears them
 _TAKE_SHIFTS = {0: 16, 1: 3, -1: 3, 2: 2, -2: 2, 3: 1, -3: 1, 4: 0.5, -4: 0.5, -5: 0.5, 5: 0.3}
 _AMPED_SHARE = {"electric": 0.55, "steel": 0.25, "nylon": 0.08, "bass": 0.15}
@@ -128,18 +127,18 @@ def _lead(source: str | None, corpus: Corpus, rng: Rng) -> Track:
             audio = _overdubbed(audio, labels.piece, corpus, rng)
         return labels, through_pedals(audio, rng, corpus, 0.55)
     if source == "bass":
-        return _bass(_composed(compose_for_bass, rng), corpus, rng)
+        return _bass(composed_excerpt(compose_for_bass, rng), corpus, rng)
     if source == "ukulele":
-        return _rendered(_composed(compose_for_ukulele, rng), corpus, rng)
+        return _rendered(composed_excerpt(compose_for_ukulele, rng), corpus, rng)
     if source == "chugs":
-        piece = _chugs(rng)
+        piece = lone_chugs(rng)
         dry = render(piece, any_instrument("guitar", corpus, rng), SECONDS, rng, corpus=corpus)
         return Labels(piece, strings=0.2), effects.real_amplifier(dry, rng, corpus, boosted=0.9)
     if source == "low_strings":
-        return _rendered(_low_strings(rng), corpus, rng)
+        return _rendered(low_notes(rng), corpus, rng)
     write = partial(compose, style=source if source in _RARE_STYLES else None)
     annotated = source == "annotated" and bool(corpus.pieces)
-    piece = _annotated(corpus, rng) if annotated else _composed(write, rng)
+    piece = annotated_excerpt(corpus, rng) if annotated else composed_excerpt(write, rng)
     if source == "other":
         return _not_fretted(piece, corpus, rng, alone=True)
     if source == "backing":
@@ -149,7 +148,7 @@ def _lead(source: str | None, corpus: Corpus, rng: Rng) -> Track:
     if rng.random() < (0.55 if annotated else 0.3):
         piece.move_across_strings(pick(rng, (1, 1, 2, -1, -1)))
     if not piece.chords and rng.random() < (0.35 if len(piece.notes) == 1 else 0.06):
-        _mute(piece)
+        palm_mute(piece)
     labels, audio = _rendered(piece, corpus, rng)
     if piece.chords and rng.random() < _DOUBLED_SHARE:
         audio, again = effects.at_unit_level(audio), _rendered(piece, corpus, rng)[1]
@@ -160,46 +159,6 @@ def _lead(source: str | None, corpus: Corpus, rng: Rng) -> Track:
         chords=bool(piece.harmony) or not annotated,
         beats=bool(piece.beats) or not annotated,
     ), audio
-
-
-def _chugs(rng: Rng) -> Piece:
-    """Muted power chords with silence between them, where no neighbour shows what they are."""
-    piece = Piece(tuning=tuple(p - 2 * (p < 45) for p in STANDARD_TUNING))
-    onset, pause = rng.uniform(0.1, 2), pick(rng, (0.6, 1.5, 4.0))
-    while onset < SECONDS:
-        low, fret, end = (
-            pick(rng, (6, 6, 6, 5)),
-            between(rng, 0, 14),
-            onset + rng.uniform(0.15, 0.4),
-        )
-        root, gap = piece.tuning[-low] + fret, log_uniform(rng, 0.002, 0.02)
-        piece.notes += [
-            PlayedNote(onset + gap * i, end, root + step, low - i, rng.normal(-2 * i, 2), _MUTED)
-            for i, step in enumerate((0, 7, 12)[: between(rng, 2, 3)])
-        ]
-        piece.chords.append(ChordSpan(onset, end, Chord(root % 12, "5")))
-        onset = end + pause * rng.uniform(0.3, 1)
-    return piece.cropped(0, SECONDS)
-
-
-def _low_strings(rng: Rng) -> Piece:
-    """A few notes in a bass's range, where only the sound says that it is a guitar."""
-    tuning = pick(rng, EXTENDED_TUNINGS)
-    piece, onset = Piece(tuning=tuning), rng.uniform(0.1, 3)
-    for _ in range(pick(rng, (1, 1, 3, 20))):
-        string, end = len(tuning) - pick(rng, (0, 0, 1)), onset + log_uniform(rng, 0.15, 2.5)
-        piece.notes.append(PlayedNote(onset, end, tuning[-string] + between(rng, 0, 7), string))
-        onset = end + rng.uniform(0, 0.4)
-    if rng.random() < 0.35:
-        _mute(piece)
-    return piece.cropped(0, SECONDS)
-
-
-def _mute(piece: Piece) -> None:
-    """Lines on any string can be palm-muted, not only riffs on the low ones."""
-    for note in piece.notes:
-        note.marks, note.bend = _MUTED, None
-        note.offset = min(note.offset, note.onset + 0.2)
 
 
 def _rendered(piece: Piece, corpus: Corpus, rng: Rng) -> Track:
@@ -295,99 +254,6 @@ def _overdubbed(audio: np.ndarray, piece: Piece, corpus: Corpus, rng: Rng) -> np
     solo, sound = _recorded(pick(rng, solos), corpus, rng)
     piece.notes = sorted(piece.notes + solo.piece.notes, key=lambda note: note.onset)
     return _joined(effects.at_unit_level(audio), sound, rng, -8, 0)
-
-
-def _annotated(corpus: Corpus, rng: Rng) -> Piece:
-    unwritten = {takes[0].entry.group for takes in corpus.groups.get(Kind.MODEL_LABELLED_TAKE, [])}
-    whole = pick(rng, [p for name, p in corpus.pieces.items() if p.notes and name not in unwritten])
-    stretch = log_uniform(rng, 0.8, 1.45)
-    start = rng.uniform(-2, max(0, whole.notes[-1].offset + 2 - SECONDS / stretch))
-    piece = whole.cropped(start, SECONDS, stretch)
-    frets = [piece.fret(note) for note in piece.notes] or [0]
-    slackening = pick(rng, (1, 1, 2, 2, 3, 4, 5)) if rng.random() < 0.12 else 0
-    piece.transpose(min(max(between(rng, -4, 4), -min(frets)), 22 - max(frets)) - slackening)
-    piece.tuning = tuple(pitch - slackening for pitch in piece.tuning)
-    unevenness, swell, slurs = rng.uniform(1.5, 5), 0.0, pick(rng, (0, 0.3, 0.6))
-    for before, note in piece.with_predecessors():
-        swell = 0.85 * swell + rng.normal(0, 1.6)
-        note.level = swell + rng.normal(0, unevenness)
-        if before and not (whole.chords or before.bend or note.marks) and rng.random() < slurs:
-            slur(rng, before, note, piece.fret(note))
-    return piece
-
-
-def _composed(write: Callable[[Rng, float], Piece], rng: Rng) -> Piece:
-    start = rng.uniform(-3, 4)
-    piece = write(rng, start + SECONDS + rng.uniform(-3, 6))
-    if rng.random() < 0.18 and piece.notes:  # a whole post may be one chord or one note
-        if piece.instrument == "guitar" and rng.random() < 0.35:
-            return compose(rng, 0.01, style="lone_strums").cropped(rng.uniform(-4, -0.1), SECONDS)
-        if piece.instrument == "guitar" and rng.random() < 0.35:
-            piece = compose(rng, 3, style="riff")
-        piece = _one_stroke(piece, rng)
-        start = piece.notes[0].onset + rng.uniform(-4, -0.1)
-    return piece.cropped(start, SECONDS)
-
-
-def _one_stroke(piece: Piece, rng: Rng) -> Piece:
-    """Notes that the piece strikes together, alone, and held or cut short."""
-    onset, length = pick(rng, piece.notes).onset, log_uniform(rng, 0.12, 4)
-    notes = [
-        replace(note, offset=note.onset + length, marks=note.marks - SLURS)
-        for note in piece.notes
-        if abs(note.onset - onset) < 0.04
-    ]
-    for note in notes:
-        if Technique.PALM_MUTE in note.marks:
-            note.offset = min(note.offset, note.onset + 0.3)
-    chords = [
-        replace(span, start=onset, end=notes[0].offset)
-        for span in piece.chords
-        if span.start <= onset + 0.05 < span.end
-        and span.chord
-        and span.chord.pitch_classes == {note.midi % 12 for note in notes}
-    ]
-    return Piece(notes, chords, tuning=piece.tuning, instrument=piece.instrument)
-
-
-def through_pedals(audio: np.ndarray, rng: Rng, corpus: Corpus, amped: float) -> np.ndarray:
-    if rng.random() < 0.1:
-        audio = effects.gain_control(audio, rng)
-    if rng.random() < amped:
-        if rng.random() < 0.8:
-            audio = effects.real_amplifier(audio, rng, corpus)
-        else:
-            audio = effects.amplifier(audio, rng, log_uniform(rng, 0.8, 50))
-    if rng.random() < 0.04:
-        audio = effects.chorus(audio, rng)
-    if rng.random() < 0.08:
-        audio = effects.delay(audio, rng)
-    return audio
-
-
-def through_recorder(audio: np.ndarray, rng: Rng, corpus: Corpus) -> np.ndarray:
-    impulses = []
-    if rng.random() < 0.55 and (room := corpus.sound(Kind.ROOM, rng)):
-        impulses.append(effects.aligned(room.samples, pick(rng, (0.15, 0.3, 0.5, 0.7, 1.0))))
-    if rng.random() < 0.13 and (speaker := corpus.sound(Kind.SPEAKER, rng)):
-        impulses.append(effects.aligned(speaker.samples))
-    tone = (
-        effects.microphone(rng)
-        if rng.random() < 0.7
-        else random_curve(rng, len(CURVE_HERTZ), 1.5, 8)
-    )
-    audio = effects.at_unit_level(filtered(audio, tone, tuple(impulses)))
-    audio += effects.hiss(rng, len(audio)) * np.float32(gain_of(rng.uniform(-75, -24)))
-    if rng.random() < 0.17:  # beside a quiet pickup it can be as loud as the playing
-        audio += effects.hum(rng, len(audio)) * np.float32(gain_of(rng.triangular(-45, 3, 3)))
-    if rng.random() < 0.05:
-        audio += effects.bang(rng, len(audio))
-    if rng.random() < 0.1:
-        audio = effects.gain_control(audio, rng)
-    if rng.random() < 0.07:
-        ceiling = rng.uniform(0.7, 3)
-        audio = np.clip(effects.at_unit_level(audio), -ceiling, ceiling)
-    return audio
 
 
 def _cut(audio: np.ndarray, pieces: list[Piece], rng: Rng) -> np.ndarray:

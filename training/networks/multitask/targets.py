@@ -11,6 +11,7 @@ from tabbot.training.synthesis.piece import Piece, could_be_slurred
 
 CLIP_FRAMES = 384
 CLIP_SAMPLES = CLIP_FRAMES * HOP
+SECONDS = CLIP_FRAMES / FRAME_RATE
 
 # "notes": (frames, pitches, 4) bytes
 ONSET, STRING, MARKS, BEND = range(4)

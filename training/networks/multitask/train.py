@@ -5,13 +5,12 @@ from pathlib import Path
 
 from tabbot.training.networks.fitting import begin, fit, has_gpu
 from tabbot.training.networks.multitask.batches import Batch
-from tabbot.training.networks.multitask.clips import SECONDS
 from tabbot.training.networks.multitask.fast_gradients import speed_up_gradients
 from tabbot.training.networks.multitask.frozen_norms import freeze_norms
 from tabbot.training.networks.multitask.losses import LOSS_WEIGHTS, LOSSES
 from tabbot.training.networks.multitask.network import build_network
 from tabbot.training.networks.multitask.run import Run
-from tabbot.training.networks.multitask.targets import CLIP_SAMPLES
+from tabbot.training.networks.multitask.targets import CLIP_SAMPLES, SECONDS
 
 
 def train(
