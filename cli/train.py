@@ -233,13 +233,19 @@ def hands(data: Data = _DATA, output: Path = Path("runs/hands.json")) -> None:
 
 
 @app.command()
-def stiffness(corpus: CorpusFile = _CORPUS, output: Path = Path("runs/stiffness.json")) -> None:
-    """Fit how far the measured stiffness of a string can be believed."""
-    from tabbot.training.networks.stiffness import fit_stiffness_trust
+def strings(
+    corpus: CorpusFile = _CORPUS,
+    output: Path = Path("runs/strings.onnx"),
+    clips: Annotated[int, Option(min=10, help="How many to render.")] = 40_000,
+    seed: int = 0,
+) -> None:
+    """Train the small network that names a note's string from its stiffness and timbre."""
+    os.environ["KERAS_BACKEND"] = "tensorflow"
+    from tabbot.training.networks.strings import train_strings
     from tabbot.training.synthesis.corpus import load_corpus
 
     output.parent.mkdir(parents=True, exist_ok=True)
-    fit_stiffness_trust(load_corpus(corpus), output)
+    train_strings(load_corpus(corpus), output, clips=clips, seed=seed)
 
 
 @app.command()

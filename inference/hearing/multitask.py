@@ -17,7 +17,7 @@ from tabbot.inference.hearing.onsets import decode_onsets
 from tabbot.inference.hearing.parts import split_parts
 from tabbot.inference.hearing.retuning import Retuning
 from tabbot.inference.hearing.song import hear_song
-from tabbot.inference.hearing.stiffness import with_stiffness_evidence
+from tabbot.inference.hearing.string_evidence import with_string_evidence
 from tabbot.inference.hearing.windows import Network, activate
 from tabbot.inference.music.constants import SAMPLE_RATE
 from tabbot.inference.music.instrument import Instrument
@@ -95,11 +95,11 @@ def _with_details(
     thresholds: Mapping[str, float],
     retuning: Retuning,
 ) -> HeardPart:
-    """What is heard only for the foremost player: dead notes, and the stiffness of the strings."""
+    """What is heard only for the foremost player: dead notes, and finer evidence of strings."""
     notes = part.notes
     if part.instrument is Instrument.GUITAR:
         trust = thresholds.get("string_trust", 1.0)
-        notes = with_stiffness_evidence(notes, mix, SAMPLE_RATE * retuning.stretch, trust)
+        notes = with_string_evidence(notes, mix, SAMPLE_RATE * retuning.stretch, trust)
     dead = decode_dead_notes(events, notes, thresholds["dead_note"], retuning.clock)
     return replace(part, notes=notes, dead_notes=dead)
 

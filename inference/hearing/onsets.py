@@ -15,6 +15,7 @@ from tabbot.inference.hearing.windows import Activations
 from tabbot.inference.music.performance import FaintOnset, Note
 
 _STEP_WEIGHTS = (2, 2, 1)  # of the sources output, from a note's onset
+_BASS_ODDS = 0.3  # log odds that its onsets gain, being often shared between two octaves
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +54,7 @@ def _rescored_but_the_bass(
     sources: np.ndarray, frames: np.ndarray, pitches: np.ndarray, odds: np.ndarray
 ) -> np.ndarray:
     """A bass strums no grips, and its sure notes say nothing against a guitar's doubtful ones."""
-    upper, result = source_chances(sources, frames, pitches)[:, BASS] <= 0.5, odds.copy()
+    upper, result = source_chances(sources, frames, pitches)[:, BASS] <= 0.5, odds + _BASS_ODDS
     result[upper] = rescored(frames[upper], pitches[upper], odds[upper])
     return result
 

@@ -27,7 +27,7 @@ _NEIGHBOUR_ODDS = (-0.4, 5.8)  # the least that make an onset a neighbour, and t
 _TREMOLO_FRAMES = 8
 # Company is log(1 + the other notes of a stroke). Real strays come alone, and real chords hide
 # notes, more than rendered ones do, so these are thresholds that were chosen on recordings.
-_COMPANY_WEIGHT, _USUAL_COMPANY, _NEIGHBOUR_WEIGHT = 1.2, 0.9, 0.45
+_COMPANY_WEIGHT, _USUAL_COMPANY, _NEIGHBOUR_WEIGHT = 1.35, 0.9, 0.45
 
 
 def rescored(frames: np.ndarray, pitches: np.ndarray, odds: np.ndarray) -> np.ndarray:

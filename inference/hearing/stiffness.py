@@ -2,11 +2,9 @@
 
 Partial k of a stiff string lies at k f sqrt(1 + B k^2), and B for one pitch differs two to five
 times between neighbouring strings. The network hears this roughly; a comb over a fine spectrum,
-pooled over the repeats of a pitch, measures it. How far the comb counts depends on cues whose
-weights `tabbot-train stiffness` fits.
+pooled over the repeats of a pitch, measures it.
 """
 
-import json
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,16 +18,17 @@ from tabbot.inference.music.constants import SAMPLE_RATE, STANDARD_TUNING, STRIN
 from tabbot.inference.music.measures import hertz_of
 from tabbot.inference.music.performance import Note, Technique
 from tabbot.inference.music.string_sets import OPEN_STIFFNESS
-from tabbot.models import MODEL_FOLDER
 
-_FRAME = 4096
+FRAME = 4096
 _SHORTEST_FRAME = 2048
 _ATTACK = 300  # samples of pick noise to skip
 _TOGETHER = 0.05  # seconds: notes this close share a spectrum
 _POOL_SECONDS = 2.0
 _BATCH = 32  # frames transformed at once, to stay in the cache
 _TOP_BIN = 1500  # 8 kHz
-_PARTIALS = np.arange(3, 33)
+_LAST_PARTIAL = 32
+_PARTIALS = np.arange(1, _LAST_PARTIAL + 1)
+_UNCOMBED = 2  # the lowest partials, which no string stretches
 _CENTS = np.arange(-14, 22, 3.5)
 _LOG_B = np.linspace(np.log(1e-5), np.log(1.4e-3), 57)
 _COMBED = np.append(np.exp(_LOG_B), 0)  # the last is for partials that are not stretched at all
@@ -48,41 +47,24 @@ _SLACKENING = 0.7  # log odds against each semitone that a pitch lies below its 
 _STRING_SPREAD = 0.13
 _TALLEST_PEAK = 2.5  # nepers: one loud partial must not outvote the rest
 _USUAL_PEAK = 0.4
-_DISTORTED = 0.5  # the odds that a note has been through an amp
+_NEARLY_HARMONIC = 2e-5  # B
+_DISTORTED = 0.5  # the odds that a note has been through an amp, before the others vote
+_DISTORTION_WEIGHT = 4  # since a stiffness is one of many, and distortion explains a wide range
 _DOUBT = np.exp(-6)  # how far a measurement can count against a string
-
-CUES = ("constant", "voices", "peaks", "stretch")
 
 
 @dataclass(frozen=True, slots=True)
 class Measurement:
-    """A pool is the repeats of one pitch within a few seconds."""
+    """A strike is the notes that begin together, and a pool one pitch's repeats within seconds."""
 
+    strikes: np.ndarray  # (notes,)
+    starts: np.ndarray  # (strikes,): the first sample past the pick's noise
+    lengths: np.ndarray  # (strikes,): samples from there to the end of its longest note
     pools: list[list[int]]  # indices of notes
+    partials: np.ndarray  # (pools, _LAST_PARTIAL): their bins, or 1 above the highest
+    likelihoods: np.ndarray  # (pools, len(_COMBED))
     fits: np.ndarray  # (pools, STRINGS) likelihoods
-    cues: np.ndarray  # (pools, len(CUES)): signs of whether the fits can be believed
-
-
-def with_stiffness_evidence(
-    notes: Sequence[Note], samples: np.ndarray, rate: float, network_trust: float = 1.0
-) -> tuple[Note, ...]:
-    """The notes, in order of onset, with what their partials say added to the string evidence.
-
-    `samples` are in tune at SAMPLE_RATE, and `rate` of them pass in a second of the notes' time.
-    `network_trust` is the power that the evidence so far is raised to.
-    """
-    evidence = (np.array([note.string_evidence for note in notes]) + 1e-4) ** network_trust
-    if found := measure(notes, samples, rate):
-        trust = trust_in(found.cues, _cue_weights())
-        for pool, fit in zip(found.pools, found.fits ** trust[:, None], strict=True):
-            evidence[pool] *= fit
-    rows = (evidence / evidence.sum(axis=1, keepdims=True)).round(4).tolist()
-    return tuple(n.with_evidence(tuple(r)) for n, r in zip(notes, rows, strict=True))
-
-
-def trust_in(cues: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """The power that each pool's fits are raised to."""
-    return np.logaddexp(0, cues @ weights)
+    cues: np.ndarray  # (pools, 3): signs of whether the fits can be believed
 
 
 def measure(notes: Sequence[Note], samples: np.ndarray, rate: float) -> Measurement | None:
@@ -99,72 +81,81 @@ def measure(notes: Sequence[Note], samples: np.ndarray, rate: float) -> Measurem
     sizes = np.array([len(pool) for pool in pools])
     totals = np.add.reduceat(evidence[list(chain(*pools))], sizes.cumsum() - sizes)
     beliefs = totals / sizes[:, None]
-    strikes, spectra = _peakiness(notes, samples, rate)
-    scores = _comb_scores(notes, pools, strikes, spectra)
+    strikes, starts, lengths = _strikes(notes, rate)
+    spectra = _peakiness(spectra_at(samples, starts, lengths, FRAME))
+    scores, partials = _comb_scores(midi, pools, strikes, spectra)
     best = scores.max(axis=1)
-    repeats = sizes[:, None] ** 0.25
-    likelihoods = np.exp((scores - best[:, None]) * repeats)
-    # Distortion makes any string's partials harmonic, so those speak for every string alike.
-    likelihoods = likelihoods[:, :-1] + _DISTORTED * likelihoods[:, -1:]
-    partials = np.array([len(_combs(pitch)) for pitch in midi])
-    peaks, stretch = best / partials, (best - scores[:, -1]) / partials
+    likelihoods = np.exp((scores - best[:, None]) * sizes[:, None] ** 0.25)
+    fits = _fit_to_strings(_allowing_for_distortion(likelihoods), midi, beliefs)
+    counts = (partials > 1).sum(axis=1)
     voices = np.log(np.bincount(strikes)[strikes[[pool[0] for pool in pools]]])
-    cues = np.broadcast_arrays(1, voices, peaks, stretch)
-    return Measurement(pools, _fit_to_strings(likelihoods, midi, beliefs), np.column_stack(cues))
+    cues = np.column_stack([voices, best / counts, (best - scores[:, -1]) / counts])
+    return Measurement(strikes, starts, lengths, pools, partials, likelihoods, fits, cues)
 
 
-@cache
-def _cue_weights() -> np.ndarray:
-    weights = json.loads((MODEL_FOLDER / "stiffness.json").read_bytes())
-    return np.array([weights[cue] for cue in CUES])
+def spectra_at(
+    samples: np.ndarray, starts: np.ndarray, lengths: np.ndarray, size: int
+) -> np.ndarray:
+    """(starts, bins up to about 8 kHz): magnitudes, of at most `size` samples from each."""
+    spectra = np.empty((len(starts), (_TOP_BIN + 20) * size // FRAME), np.float32)
+    for first in range(0, len(starts), _BATCH):
+        batch = slice(first, first + _BATCH)
+        frames = np.zeros((len(starts[batch]), size), np.float32)
+        for frame, start, length in zip(frames, starts[batch], lengths[batch], strict=True):
+            window = _window(min(max(int(length) // 256 * 256, _SHORTEST_FRAME), size))
+            sound = samples[int(start) :][: len(window)]
+            frame[: len(sound)] = sound * window[: len(sound)]
+        transformed = np.fft.rfft(frames, norm="forward")  # unscaled, NumPy would work in float64
+        spectra[batch] = np.abs(transformed[:, : spectra.shape[1]])
+    return spectra
+
+
+def _allowing_for_distortion(likelihoods: np.ndarray) -> np.ndarray:
+    """(pools, len(_LOG_B)), from the likelihoods of _COMBED.
+
+    Distortion makes any string's partials nearly harmonic, like the first string's. The more of
+    the take's other pools are so, the more such partials speak for every string alike.
+    """
+    harmonic = likelihoods[:, _COMBED < _NEARLY_HARMONIC].mean(axis=1)
+    stretched = likelihoods[:, _COMBED >= _NEARLY_HARMONIC].max(axis=1)
+    votes = harmonic / (harmonic + stretched)
+    odds = (votes.sum() - votes + _DISTORTED) / ((1 - votes).sum() - (1 - votes) + 1)
+    return likelihoods[:, :-1] + (_DISTORTION_WEIGHT * odds * harmonic)[:, None]
 
 
 def _comb_scores(
-    notes: Sequence[Note], pools: list[list[int]], strikes: np.ndarray, spectra: np.ndarray
-) -> np.ndarray:
-    """(pools, len(_COMBED)): the best sum of peaks under a comb of each stiffness."""
-    scores = np.empty((len(pools), len(_COMBED)))
-    for row, pool in enumerate(pools):
-        combs, frames = _combs(notes[pool[0]].midi), strikes[pool]
-        fits = (spectra[frames].sum(axis=0) / len(pool)).take(combs).sum(axis=0)
-        scores[row] = fits.max(axis=0)
-        # Pools come highest first, so that a low note cannot claim the partials of those above it.
-        best = combs.reshape(len(combs), -1)[:, fits.argmax()]
-        claimed = frames[:, None], np.concatenate([best - 1, best, best + 1])
-        spectra[claimed] = np.minimum(spectra[claimed], _USUAL_PEAK)
-    return scores
-
-
-def _peakiness(
-    notes: Sequence[Note], samples: np.ndarray, rate: float
+    midi: list[int], pools: list[list[int]], strikes: np.ndarray, spectra: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each note's strike, and for each strike how far each bin stands above its neighbours."""
+    """(pools, len(_COMBED)): the best sum of peaks under a comb of each stiffness.
+
+    Also the bins of the best comb of all.
+    """
+    scores = np.empty((len(pools), len(_COMBED)))
+    partials = np.ones((len(pools), _LAST_PARTIAL), np.intp)
+    for row, pool in enumerate(pools):
+        combs, frames = _combs(midi[row]), strikes[pool]
+        fits = (spectra[frames].sum(axis=0) / len(pool)).take(combs[_UNCOMBED:]).sum(axis=0)
+        scores[row] = fits.max(axis=0)
+        best = partials[row, : len(combs)] = combs.reshape(len(combs), -1)[:, fits.argmax()]
+        # Pools come highest first, so that a low note cannot claim the partials of those above it.
+        claimed = frames[:, None], (best[_UNCOMBED:, None] + (-1, 0, 1)).ravel()
+        spectra[claimed] = np.minimum(spectra[claimed], _USUAL_PEAK)
+    return scores, partials
+
+
+def _strikes(notes: Sequence[Note], rate: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The first three fields of a `Measurement`."""
     onsets = np.array([note.onset for note in notes])
-    firsts = np.diff(onsets, prepend=-np.inf) > _TOGETHER
-    starts = np.flatnonzero(firsts)
-    struck = np.maximum.reduceat(onsets, starts)
-    lengths = (np.maximum.reduceat([note.offset for note in notes], starts) - struck) * rate
-    spectra = np.empty((len(starts), _TOP_BIN + 2), np.float32)
-    for first in range(0, len(starts), _BATCH):
-        batch = slice(first, first + _BATCH)
-        spectra[batch] = _peaks_above_surroundings(
-            _frames(samples, struck[batch] * rate, lengths[batch])
-        )
-    return np.cumsum(firsts) - 1, spectra
+    opens = np.diff(onsets, prepend=-np.inf) > _TOGETHER
+    firsts = np.flatnonzero(opens)
+    starts = np.maximum.reduceat(onsets, firsts) * rate + _ATTACK
+    ends = np.maximum.reduceat([note.offset for note in notes], firsts) * rate
+    return np.cumsum(opens) - 1, starts, ends - starts
 
 
-def _frames(samples: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    frames = np.zeros((len(starts), _FRAME), np.float32)
-    for frame, start, length in zip(frames, starts, lengths - _ATTACK, strict=True):
-        window = _window(min(max(int(length) // 256 * 256, _SHORTEST_FRAME), _FRAME))
-        sound = samples[int(start) + _ATTACK :][: len(window)]
-        frame[: len(sound)] = sound * window[: len(sound)]
-    return frames
-
-
-def _peaks_above_surroundings(frames: np.ndarray) -> np.ndarray:
-    spectra = np.fft.rfft(frames, norm="forward")  # unscaled, NumPy would work in float64
-    levels = np.log(np.abs(spectra[:, : _TOP_BIN + 20]) * _FRAME + 1e-9)
+def _peakiness(spectra: np.ndarray) -> np.ndarray:
+    """How far each bin stands above its neighbours."""
+    levels = np.log(spectra * FRAME + 1e-9)
     sums = np.cumsum(np.pad(levels, ((0, 0), (13, 0)), "edge"), axis=1)
     surroundings = (sums[:, 25:] - sums[:, :-25])[:, : _TOP_BIN + 2] / 25
     return np.clip(levels[:, : _TOP_BIN + 2] - surroundings, 0, _TALLEST_PEAK)
@@ -202,7 +193,7 @@ def _places(midi: int) -> np.ndarray:
 @cache
 def _combs(midi: int) -> np.ndarray:
     """Bins of (partial, tuning, B)."""
-    fundamentals = hertz_of(midi + _CENTS / 100) * _FRAME / SAMPLE_RATE
+    fundamentals = hertz_of(midi + _CENTS / 100) * FRAME / SAMPLE_RATE
     partials = _PARTIALS[fundamentals[0] * _PARTIALS < _TOP_BIN][:, None, None]
     bins = fundamentals[:, None] * partials * np.sqrt(1 + _COMBED * partials**2)
     return np.minimum(np.rint(bins), _TOP_BIN).astype(np.intp)

@@ -9,7 +9,7 @@ from tabbot.inference.audio.intonation import cents_off
 from tabbot.inference.errors import ModelError, NoGuitarError
 from tabbot.inference.hearing.manifest import FORMAT_VERSION
 from tabbot.inference.hearing.model import load_model
-from tabbot.inference.hearing.stiffness import with_stiffness_evidence
+from tabbot.inference.hearing.string_evidence import with_string_evidence
 from tabbot.inference.hearing.windows import LEAD_IN, windows
 from tabbot.inference.music.constants import FRAME_RATE, SAMPLE_RATE, STANDARD_TUNING
 from tabbot.inference.music.performance import Note
@@ -75,7 +75,7 @@ def test_other_sounds_are_not_a_guitar(model, sound):
 
 
 @pytest.mark.parametrize("family", ["steel", "electric", "nylon"])
-def test_stiffness_alone_finds_most_strings(family):
+def test_the_fine_spectrum_alone_finds_most_strings(family):
     """Guessing among the strings that can play each note would find three in ten."""
     right = []
     for seed in range(8):
@@ -84,7 +84,7 @@ def test_stiffness_alone_finds_most_strings(family):
         for note in played:
             can = np.array([0 <= note.midi - low <= 20 for low in STANDARD_TUNING[::-1]])
             notes.append(Note(note.onset, note.offset, note.midi, 1, tuple(can / can.sum())))
-        measured = with_stiffness_evidence(notes, samples, SAMPLE_RATE)
+        measured = with_string_evidence(notes, samples, SAMPLE_RATE)
         found = np.argmax([note.string_evidence for note in measured], axis=1) + 1
         right.append(found == [note.string for note in played])
     assert np.mean(right) > 0.7

@@ -9,11 +9,14 @@ import pytest
 import soundfile
 
 from tabbot.inference.hearing.model import load_model
+from tabbot.inference.hearing.runtime import open_session
+from tabbot.inference.hearing.timbre import FEATURES
 from tabbot.inference.music.constants import SAMPLE_RATE, STANDARD_TUNING
 from tabbot.training.datasets.guitarset import VALIDATION_TAKES
 from tabbot.training.networks.multitask.clips import make_clip
 from tabbot.training.networks.multitask.run import read_run
 from tabbot.training.networks.multitask.targets import CLIP_FRAMES, CLIP_SAMPLES
+from tabbot.training.networks.strings import train_strings
 from tabbot.training.synthesis.composing import compose
 from tabbot.training.synthesis.corpus import Kind, load_corpus
 from tabbot.training.synthesis.rendering import render
@@ -79,6 +82,13 @@ def test_guitarset_alone_gives_sound_seeded_clips(corpus_file):
         assert len(clip.targets["notes"]) == CLIP_FRAMES
     assert np.array_equal(clips[0].audio, clips[-1].audio)
     assert not np.array_equal(clips[0].audio, clips[1].audio)
+
+
+def test_the_string_network_trains_and_exports(corpus_file, tmp_path):
+    output = tmp_path / "strings.onnx"
+    train_strings(load_corpus(corpus_file), output, clips=12)
+    (scores,) = open_session(output).run(None, {"features": np.zeros((3, FEATURES), np.float32)})
+    assert scores.shape == (3, 6) and np.isfinite(scores).all()
 
 
 def test_a_run_resumes_and_exports_a_model_that_serves(corpus_file, tmp_path):

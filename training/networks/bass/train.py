@@ -20,7 +20,7 @@ from tabbot.training.networks.quantise import CLIPS, in_int8
 
 THRESHOLDS = {
     "onset": 0.22,
-    "change": 10.0,  # log odds against a new pitch without an attack
+    "change": 18.0,  # log odds against a new pitch without an attack
     "pitch": 0.4,  # the least mean chance of a note's pitch
 }
 

@@ -20,7 +20,7 @@ from tabbot.training.networks.quantise import CLIPS, in_int8
 from tabbot.training.synthesis.corpus import Corpus
 
 THRESHOLDS = {
-    "onset": 0.58,
+    "onset": 0.54,
     "likely_guitar": 0.55,
     "certain_guitar": 0.97,
     "sounding": 0.4,

@@ -46,12 +46,12 @@ def composed_excerpt(write: Callable[[Rng, float], Piece], rng: Rng) -> Piece:
             return compose(rng, 0.01, style="lone_strums").cropped(rng.uniform(-4, -0.1), SECONDS)
         if piece.instrument == "guitar" and rng.random() < 0.35:
             piece = compose(rng, 3, style="riff")
-        piece = _one_stroke(piece, rng)
+        piece = one_stroke(piece, rng)
         start = piece.notes[0].onset + rng.uniform(-4, -0.1)
     return piece.cropped(start, SECONDS)
 
 
-def _one_stroke(piece: Piece, rng: Rng) -> Piece:
+def one_stroke(piece: Piece, rng: Rng) -> Piece:
     """Notes that the piece strikes together, alone, and held or cut short."""
     onset, length = pick(rng, piece.notes).onset, log_uniform(rng, 0.12, 4)
     notes = [

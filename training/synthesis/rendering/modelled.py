@@ -43,7 +43,7 @@ class ModelledGuitar:
         # As on the sampled guitars: waves run slower on a lower string, so the same pick gives it
         # less treble, and it loses that sooner, above all if it is wound, and old.
         octaves = (self.made_for[0] - np.array(self.made_for)) / 12
-        age = log_uniform(rng, 0.3, 1.5) if nylon else log_uniform(rng, 1, 12)
+        age = log_uniform(rng, *((0.3, 1.5) if nylon else (1, 12) if electric else _bronze(rng)))
         friction = np.where(wound, 2.5 * age, age**0.6) * rng.lognormal(0, 0.2, count)
         self.string_damping = 0.03 * 2 ** (1.5 * octaves) * friction
         slowing = (octaves.mean() - octaves) * rng.uniform(0.6, 1.1)
@@ -126,6 +126,11 @@ class ModelledGuitar:
         )
         knock = coloured_noise(rng, _ATTACK, -1.0, low=70) * np.exp(-times / 0.02)
         return click + knock * (0.15 if len(self.pickups) else 0.7)
+
+
+def _bronze(rng: Rng) -> tuple[float, float]:
+    """The range of an acoustic's string friction. The higher one is an archtop's flatwounds."""
+    return (0.7, 3.5) if rng.random() < 0.85 else (3.5, 12)
 
 
 def _guitar_set(family: str, rng: Rng) -> tuple[tuple[float, ...], tuple[int, ...]]:
