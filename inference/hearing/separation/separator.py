@@ -41,26 +41,33 @@ def split(
     for window, kept in _windows(blocks, (_STEPS_A_WINDOW * _STEP - OVERLAP + 1) * hop, lead):
         # Mid and side are heard apart: doubled guitars have the sides nearly to themselves.
         basis = _MID_SIDE if len(window) == 2 else np.ones((1, 1), np.float32)
-        stems = [_masked(stft(channel, hop), part)[:kept] for channel in basis @ window]
-        stem = basis @ np.array(stems)
-        yield stem, window[:, lead : lead + kept] - stem
+        stems = [_masked(weights @ window, hop, part)[:kept] for weights in basis]
+        for start in range(0, kept, _STEP * hop):  # what follows copies each block several times
+            stem = basis @ np.array([whole[start : start + _STEP * hop] for whole in stems])
+            yield stem, window[:, lead + start :][:, : stem.shape[1]] - stem
 
 
-def _masked(spectra: np.ndarray, part: str) -> np.ndarray:
-    """The part's samples, from the end of the window's lead."""
+def _masked(samples: np.ndarray, hop: int, part: str) -> np.ndarray:
+    """The part's samples, from the end of the window's lead. A step at a time spares memory."""
     session, manifest = bundled_network(SEPARATION_MODEL)
-    index, masks = manifest.classes["parts"].index(part), []
-    for start in range(0, len(spectra) - 2 * _MARGIN, _STEP):
-        heard = spectra[start : start + FRAMES, :BINS]
-        heard = np.pad(heard, ((0, FRAMES - len(heard)), (0, 0)))
+    index, frames = manifest.classes["parts"].index(part), len(samples) // hop - OVERLAP + 1
+    starts = range(0, frames - 2 * _MARGIN, _STEP)
+    steps = [stft(samples[at * hop :][: (FRAMES + OVERLAP - 1) * hop], hop) for at in starts]
+    masks, powers = [], []
+    for spectra in steps:
+        heard = np.pad(spectra[:, :BINS], ((0, FRAMES - len(spectra)), (0, 0)))
         (output,) = session.run(None, {"spectrum": as_input(heard[None])})
-        masks.append(output[0, index, _MARGIN:-_MARGIN])
-    spectra = spectra[_MARGIN:-_MARGIN]
-    magnitudes = np.sqrt(pooled(np.abs(spectra[:, :BINS]) ** 2))
-    mask = with_repeats(np.vstack(masks)[: len(spectra)], magnitudes) ** manifest.thresholds[part]
+        inside = slice(_MARGIN, len(spectra) - _MARGIN)
+        masks.append(output[0, index, inside])
+        powers.append(pooled(np.abs(heard[inside]) ** 2))
+    mask = with_repeats(np.vstack(masks), np.sqrt(np.vstack(powers))) ** manifest.thresholds[part]
     # The treble above what the network hears follows its highest row.
-    spectra *= mask.take(_BIN_ROWS.take(range(spectra.shape[1]), mode="clip"), axis=1)
-    return istft(spectra)
+    rows, stem = _BIN_ROWS.take(range(steps[0].shape[1]), mode="clip"), []
+    for start, spectra in zip(starts, steps, strict=True):
+        gains = mask[start : start + _STEP + OVERLAP - 1]
+        if len(gains) >= OVERLAP:
+            stem.append(istft(spectra[_MARGIN:][: len(gains)] * gains.take(rows, axis=1)))
+    return np.concatenate(stem)
 
 
 def _windows(
