@@ -45,7 +45,7 @@ def find_rhythm(
         np.array([(n.onset, n.offset, n.midi) for n in played]).reshape(-1, 3), dead
     )
     tempos = candidate_tempos(described.times, tempo, in_eighths=in_eighths)
-    reading = best_reading(described, tempos, metre)
+    reading = best_reading(described, tempos, metre, performance.pulses)
     free_time = (
         not (tempo or metre) and reading.free_time > FREE_TIME and not _evenly_spaced(strokes)
     )

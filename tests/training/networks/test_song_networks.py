@@ -1,9 +1,10 @@
 import numpy as np
+import onnx
 import pytest
 
 from benchmarks.environments import ROOT
 from tabbot.inference.hearing.manifest import read_manifest
-from tabbot.inference.hearing.runtime import open_session
+from tabbot.inference.hearing.runtime import FLOAT_GRAPH_KEY, open_session, unpacked
 from tabbot.inference.hearing.separation.spectrum import BINS
 from tabbot.inference.hearing.song_heads import EXCERPT, OUTPUTS
 from tabbot.models import BASS_MODEL, PLAYERS_MODEL, SEPARATION_MODEL, SONG_MODEL
@@ -41,7 +42,9 @@ def test_the_shipped_separation_weights_are_the_shipped_model():
 def test_the_shipped_bass_weights_are_the_shipped_model():
     network, audio = bass.build_network(40), RNG.standard_normal((1, 64 * 512), np.float32)
     network.load_weights(ROOT / "models/bass.weights.h5")
-    served = open_session(BASS_MODEL, "cpu").run(network.output_names, {"audio": audio})
+    metadata = {entry.key: entry.value for entry in onnx.load(BASS_MODEL).metadata_props}
+    exact = open_session(unpacked(metadata[FLOAT_GRAPH_KEY]), "cpu")
+    served = exact.run(network.output_names, {"audio": audio})
     for mine, theirs in zip(network(audio), served, strict=True):
         np.testing.assert_allclose(mine, theirs, atol=1e-2)
 

@@ -40,7 +40,7 @@ def note_loss(packed: Tensor, output: Tensor) -> Tensor:
     return (
         64 * ops.mean(known * _binary(onset, output[..., heads.ONSET]))
         + 7.3 * ops.mean(known * _binary(sounding, output[..., heads.SOUNDING]))
-        + 0.9 * _weighted_mean(-ops.sum(strings, axis=-1), emphasis * trust)
+        + 0.55 * _weighted_mean(-ops.sum(strings, axis=-1), emphasis * trust)
         + 0.5 * _weighted_mean(mark_error, sounding)
         + 1.0 * _weighted_mean(bend_error * (1 + ops.minimum(bend, 1)), sounding)
     )
