@@ -61,6 +61,8 @@ class Measurement:
     starts: np.ndarray  # (strikes,): the first sample past the pick's noise
     lengths: np.ndarray  # (strikes,): samples from there to the end of its longest note
     pools: list[list[int]]  # indices of notes
+    midi: np.ndarray  # (pools,)
+    voices: np.ndarray  # (pools,): how many notes were struck with its first, that one included
     partials: np.ndarray  # (pools, _LAST_PARTIAL): their bins, or 1 above the highest
     likelihoods: np.ndarray  # (pools, len(_COMBED))
     fits: np.ndarray  # (pools, STRINGS) likelihoods
@@ -88,9 +90,11 @@ def measure(notes: Sequence[Note], samples: np.ndarray, rate: float) -> Measurem
     likelihoods = np.exp((scores - best[:, None]) * sizes[:, None] ** 0.25)
     fits = _fit_to_strings(_allowing_for_distortion(likelihoods), midi, beliefs)
     counts = (partials > 1).sum(axis=1)
-    voices = np.log(np.bincount(strikes)[strikes[[pool[0] for pool in pools]]])
-    cues = np.column_stack([voices, best / counts, (best - scores[:, -1]) / counts])
-    return Measurement(strikes, starts, lengths, pools, partials, likelihoods, fits, cues)
+    voices = np.bincount(strikes)[strikes[[pool[0] for pool in pools]]]
+    cues = np.column_stack([np.log(voices), best / counts, (best - scores[:, -1]) / counts])
+    return Measurement(
+        strikes, starts, lengths, pools, np.array(midi), voices, partials, likelihoods, fits, cues
+    )
 
 
 def spectra_at(

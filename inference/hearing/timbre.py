@@ -54,7 +54,7 @@ def describe(
     bands = np.maximum(1 - np.abs(octaves[..., None] - _BANDS) / _BAND_WIDTH, 0)
     bands /= bands.sum(axis=1, keepdims=True) + 0.1
     by_band = np.array([level, decay / 2]).swapaxes(0, 1) @ bands
-    midi = np.array([[notes[pool[0]].midi] for pool in found.pools])
+    midi = found.midi[:, None]
     shared = np.hstack([by_band.reshape(len(sizes), -1), found.cues, pooled(lag), midi / 12 - 5])
     own = (
         (level * present)[:, :_LOW_PARTIALS],

@@ -87,10 +87,8 @@ def examples(piece: Piece, audio: np.ndarray, rng: Rng) -> Examples | None:
         return None
     strings = np.array([played[pool[0]].string - 1 for pool in found.pools])
     weights = np.full(len(strings), len(strings) ** -0.5)
-    midi = np.array([played[pool[0]].midi for pool in found.pools])
-    in_chord = np.bincount(found.strikes)[found.strikes[[pool[0] for pool in found.pools]]] > 1
     features = describe(notes, found, audio, SAMPLE_RATE)
-    return Examples(features, midi, in_chord.astype(int), strings, weights)
+    return Examples(features, found.midi, (found.voices > 1).astype(int), strings, weights)
 
 
 def _clip(corpus: Corpus, rng: Rng) -> tuple[Piece, np.ndarray]:
@@ -107,9 +105,8 @@ def _clip(corpus: Corpus, rng: Rng) -> tuple[Piece, np.ndarray]:
     audio = through_pedals(effects.at_unit_level(audio), rng, corpus, amped)
     if rng.random() < 0.5:
         return piece, through_recorder(audio, rng, corpus)
-    return piece, effects.at_unit_level(audio) + effects.hiss(rng, len(audio)) * log_uniform(
-        rng, 1e-5, 1e-2
-    )
+    hiss = effects.hiss(rng, len(audio)) * log_uniform(rng, 1e-5, 1e-2)
+    return piece, effects.at_unit_level(audio) + hiss
 
 
 def _lone_stroke(rng: Rng) -> Piece:
